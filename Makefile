@@ -1,0 +1,27 @@
+SHELL := bash
+IN_ENV := . scripts/env.sh &&
+
+.PHONY: setup setup-development demo test lint lock
+
+setup:
+	@bash scripts/setup.sh
+
+setup-development:
+	@bash scripts/setup.sh --development
+
+# INPUT reaches the shell through the environment, so that any file name is safe.
+demo: setup
+	@$(IN_ENV) python -m abc_perception.nodes.demo $${INPUT:+"$$INPUT"}
+
+test: setup-development
+	@$(IN_ENV) python -m pytest
+
+lint: setup-development
+	@$(IN_ENV) ruff check . && ruff format --check . && mypy
+
+# Needs uv.
+LOCK := uv pip compile --quiet --universal --python-version 3.10 --generate-hashes --no-header --no-annotate
+lock:
+	$(LOCK) requirements/ros-wheels.in -o requirements/ros-wheels.txt
+	$(LOCK) requirements/development.in -o requirements/development.txt
+	$(LOCK) requirements/libraries.in -c requirements/ros-wheels.txt --no-emit-package numpy -o requirements/libraries.txt

@@ -1,0 +1,21 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>abc_msgs</name>
+  <version>0.1.0</version>
+  <description>Messages of abc_perception: a prediction for each level of the sign hierarchy, and the brake state.</description>
+  <maintainer email="maintainers@abc-perception.invalid">abc_perception maintainers</maintainer>
+  <license>Apache-2.0</license>
+
+  <buildtool_depend>ament_cmake</buildtool_depend>
+  <buildtool_depend>rosidl_default_generators</buildtool_depend>
+  <depend>builtin_interfaces</depend>
+  <depend>sensor_msgs</depend>
+  <depend>std_msgs</depend>
+  <exec_depend>rosidl_default_runtime</exec_depend>
+
+  <member_of_group>rosidl_interface_packages</member_of_group>
+
+  <export>
+    <build_type>ament_cmake</build_type>
+  </export>
+</package>

@@ -1,0 +1,34 @@
+"""Packaging for colcon and pip."""
+
+from glob import glob
+
+from setuptools import find_packages, setup
+
+setup(
+    name='abc_perception',
+    version='0.1.0',
+    description='Traffic-sign perception for miniature cars that reports urgent signs first',
+    license='Apache-2.0',
+    python_requires='>=3.10',
+    packages=find_packages(include=['abc_perception', 'abc_perception.*']),
+    package_data={'abc_perception': ['py.typed', 'models/*/*', 'bags/msg/*', 'evaluation/*.html']},
+    data_files=[
+        ('share/ament_index/resource_index/packages', ['resource/abc_perception']),
+        ('share/abc_perception', ['package.xml']),
+        ('share/abc_perception/launch', glob('launch/*.launch.py')),
+        ('share/abc_perception/config', glob('config/*')),
+    ],
+    install_requires=['jinja2', 'numpy', 'pillow', 'rosbags>=0.11', 'ruamel.yaml'],
+    # An extra, so that pip never replaces a board's own OpenCV or GPU build of ONNX Runtime.
+    extras_require={'cpu': ['onnxruntime', 'opencv-python-headless'], 'test': ['pytest']},
+    entry_points={
+        'console_scripts': [
+            'abc-perception = abc_perception.cli:main',
+            'perception = abc_perception.nodes.perception:main',
+            'source = abc_perception.nodes.source:main',
+            'brake_guard = abc_perception.nodes.brake_guard:main',
+            'simulator = abc_perception.nodes.simulator:main',
+            'replay = abc_perception.nodes.replay:main',
+        ]
+    },
+)
