@@ -1,0 +1,1 @@
+"""Traffic-sign perception that answers "urgent?" before it answers "which sign?"."""

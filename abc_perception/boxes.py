@@ -1,0 +1,40 @@
+"""Geometry of axis-aligned boxes."""
+
+import numpy as np
+
+from abc_perception.arrays import Array, Boxes
+
+
+def sizes(boxes: Boxes) -> Array:
+    """Return each box's width and height."""
+    return boxes[:, 2:] - boxes[:, :2]
+
+
+def centres(boxes: Boxes) -> Array:
+    """Return each box's centre as x, y."""
+    return (boxes[:, :2] + boxes[:, 2:]) / 2
+
+
+def areas(boxes: Boxes) -> Array:
+    """Return each box's area."""
+    return (boxes[:, 2] - boxes[:, 0]) * (boxes[:, 3] - boxes[:, 1])
+
+
+def intersections(first: Boxes, second: Boxes) -> Array:
+    """Return the area shared by every pair, with a row for each box of `first`."""
+    low = np.maximum(first[:, None, :2], second[None, :, :2])
+    high = np.minimum(first[:, None, 2:], second[None, :, 2:])
+    extent = np.maximum(high - low, 0)
+    return np.asarray(extent[..., 0] * extent[..., 1])
+
+
+def iou(first: Boxes, second: Boxes) -> Array:
+    """Return intersection over union for every pair, with a row for each box of `first`."""
+    shared = intersections(first, second)
+    return np.asarray(shared / (areas(first)[:, None] + areas(second) - shared + 1e-9))
+
+
+def contains(boxes: Boxes, points: Array) -> Array:
+    """Tell for every box (row) and point (column) whether the point lies in the box."""
+    inside = (boxes[:, None, :2] <= points) & (points <= boxes[:, None, 2:])
+    return np.asarray(inside.all(axis=2))

@@ -1,0 +1,100 @@
+"""A tree of labels, from the coarsest level to the fine classes, with urgency marked in it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from abc_perception.errors import InputError
+from abc_perception.yaml_file import read_yaml
+
+UNKNOWN = 'unknown'
+
+
+class HierarchyError(InputError):
+    """The hierarchy is not an even tree of distinct, numbered classes."""
+
+
+@dataclass(frozen=True)
+class Level:
+    """The labels of one level, indexed by class id."""
+
+    labels: tuple[str, ...]
+    urgent: tuple[bool, ...]
+    of_class: tuple[int, ...]
+    """For each fine class, its id at this level."""
+
+
+@dataclass(frozen=True)
+class Hierarchy:
+    """Levels from coarse to fine, and the mapping they were built from."""
+
+    levels: tuple[Level, ...]
+    spec: dict[str, Any]
+
+    @classmethod
+    def load(cls, path: Path) -> Hierarchy:
+        """Read a hierarchy YAML file."""
+        try:
+            return cls.from_spec(read_yaml(path))
+        except HierarchyError as error:
+            raise HierarchyError(f'{path}: {error}') from error
+
+    @classmethod
+    def from_spec(cls, spec: dict[str, Any]) -> Hierarchy:
+        """Build from `classes`, nested groups that end in `label: id`, and `urgent`, a label list.
+
+        A class is urgent if it or a group above it is listed. A group is urgent if any class in it
+        is. Groups are numbered in the order in which they are written.
+        """
+        if set(spec) != {'classes', 'urgent'} or not isinstance(spec['urgent'], list):
+            raise HierarchyError('expected two keys: "classes", a tree, and "urgent", a list')
+        leaves = list(_leaves(spec['classes'], ()))
+        _check(leaves)
+        marked = {str(label) for label in spec['urgent']}
+        if absent := marked - {label for path, _ in leaves for label in path}:
+            raise HierarchyError(f'"urgent" lists {sorted(absent)}, which "classes" lacks')
+
+        written = [path for path, _ in leaves]
+        by_id = [path for path, _ in sorted(leaves, key=lambda leaf: leaf[1])]
+        depth = len(written[0])
+        levels = []
+        for index in range(depth):
+            order = by_id if index == depth - 1 else written
+            labels = tuple(dict.fromkeys(path[index] for path in order))
+            urgent = {path[index] for path in written if marked.intersection(path)}
+            of_class = tuple(labels.index(path[index]) for path in by_id)
+            levels.append(Level(labels, tuple(label in urgent for label in labels), of_class))
+        return cls(tuple(levels), spec)
+
+
+def _leaves(tree: object, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], int]]:
+    if isinstance(tree, dict) and tree:
+        for label, branch in tree.items():
+            yield from _leaves(branch, (*path, str(label)))
+    elif path and type(tree) is int:
+        yield path, tree
+    else:
+        where = '/'.join(path) or 'classes'
+        raise HierarchyError(f'"{where}" must be a class id or a group of labels, not {tree!r}')
+
+
+def _check(leaves: list[tuple[tuple[str, ...], int]]) -> None:
+    first = leaves[0][0]
+    for path, _ in leaves:
+        if len(path) != len(first):
+            raise HierarchyError(f'uneven depth: {"/".join(first)} against {"/".join(path)}')
+        if UNKNOWN in path:
+            raise HierarchyError(f'"{UNKNOWN}" is reserved for a level that is unsure')
+    for depth in range(1, len(first) + 1):
+        names = Counter(branch[-1] for branch in {path[:depth] for path, _ in leaves})
+        if twice := sorted(name for name, count in names.items() if count > 1):
+            raise HierarchyError(f'level {depth} has {twice} twice')
+    ids = Counter(class_id for _, class_id in leaves)
+    if repeated := sorted(class_id for class_id, count in ids.items() if count > 1):
+        raise HierarchyError(f'class ids {repeated} are used twice')
+    if missing := sorted(set(range(len(ids))) - set(ids)):
+        raise HierarchyError(f'class ids must run from 0 without gaps, but {missing} are missing')

@@ -1,0 +1,65 @@
+"""What the pipeline says about a frame. These mirror the ROS messages."""
+
+import math
+from dataclasses import dataclass
+from enum import IntEnum
+
+
+class Status(IntEnum):
+    """Whether perception can see."""
+
+    OK = 0
+    BAD_FRAME = 1
+    NO_CAMERA = 2
+
+
+@dataclass(frozen=True)
+class Sign:
+    """One sign, as one level sees it."""
+
+    label: str
+    class_id: int
+    confidence: float
+    urgent: bool
+    box: tuple[int, int, int, int]
+    """x1, y1, x2, y2, clipped to the frame."""
+    track_id: int = 0
+    distance: float = math.nan
+
+    @property
+    def width(self) -> int:
+        """The box's width in pixels."""
+        return self.box[2] - self.box[0]
+
+    @property
+    def height(self) -> int:
+        """The box's height in pixels."""
+        return self.box[3] - self.box[1]
+
+
+@dataclass(frozen=True)
+class LevelResult:
+    """One level's answer for one frame."""
+
+    level: int
+    """1 is the coarsest."""
+    level_count: int
+    signs: tuple[Sign, ...] = ()
+    image_size: tuple[int, int] = (0, 0)
+    """Width and height."""
+    status: Status = Status.OK
+
+    @property
+    def urgent(self) -> bool:
+        """Whether a car should brake: a sign is urgent, or perception is blind."""
+        return self.status != Status.OK or any(sign.urgent for sign in self.signs)
+
+    @property
+    def main_sign(self) -> Sign | None:
+        """The sign that matters most: urgent first, then the largest."""
+        return max(self.signs, key=lambda s: (s.urgent, s.width * s.height), default=None)
+
+
+def blind(status: Status, level_count: int) -> list[LevelResult]:
+    """Return every level's answer when there is no usable frame."""
+    return [LevelResult(level, level_count, status=status) for level in range(1, level_count + 1)]

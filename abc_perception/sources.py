@@ -1,0 +1,135 @@
+"""Read frames from pictures, folders, videos, bags and cameras, one at a time."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import cv2
+
+from abc_perception.arrays import Picture
+from abc_perception.bags.reader import Bag, Record, is_bag
+from abc_perception.bags.types import CAMERA_INFO, COMPRESSED_IMAGE, IMAGE
+from abc_perception.decoding import FrameError, decode_message, read_picture
+from abc_perception.distance import Lens
+from abc_perception.errors import InputError
+from abc_perception.ordering import natural_order
+from abc_perception.stamps import NANOSECONDS
+from abc_perception.topics import DEBUG_TOPIC, camera_info_topic
+
+PICTURE_SUFFIXES = ('.jpg', '.jpeg', '.png', '.ppm', '.pgm', '.bmp', '.tif', '.tiff', '.webp')
+
+
+@dataclass(frozen=True)
+class Frame:
+    """One frame of a source, not yet decoded. Exactly one of its three forms is set."""
+
+    name: str
+    time: float | None = None
+    """Seconds, if the frame is part of a sequence."""
+    file: Path | None = None
+    pixels: Picture | None = None
+    record: Record | None = None
+    camera_info: Any = None
+
+    @property
+    def lens(self) -> Lens | None:
+        """The camera's calibration, if it is known."""
+        return Lens.from_camera_info(self.camera_info) if self.camera_info else None
+
+    @property
+    def is_compressed(self) -> bool:
+        """Whether the frame is a recorded CompressedImage."""
+        return bool(self.record and hasattr(self.record.message, 'format'))
+
+    def picture(self) -> Picture:
+        """Return the pixels, or raise FrameError."""
+        if self.file:
+            return read_picture(self.file)
+        if self.pixels is not None:
+            return self.pixels
+        if self.record and self.record.message:
+            return decode_message(self.record.message)
+        raise FrameError('the recorded message is corrupt')
+
+
+def read_frames(path: Path, *, topic: str | None = None) -> Iterator[Frame]:
+    """Yield a source's frames. `topic` chooses among a bag's cameras."""
+    if not path.exists():
+        raise InputError(f'{path} does not exist')
+    if is_bag(path):
+        with Bag(path) as bag:
+            yield from bag_frames(bag, topic)
+    elif path.is_dir() or path.suffix.lower() in PICTURE_SUFFIXES:
+        yield from (Frame(str(file), file=file) for file in picture_files(path))
+    else:
+        yield from _video_frames(path)
+
+
+def picture_files(path: Path) -> list[Path]:
+    """List the pictures in and below a folder, leaving out hidden ones."""
+    if not path.is_dir():
+        return [path]
+    files = natural_order(
+        file
+        for file in path.rglob('*')
+        if file.suffix.lower() in PICTURE_SUFFIXES
+        and not any(part.startswith('.') for part in file.relative_to(path).parts)
+    )
+    if not files:
+        raise InputError(f'{path} holds no pictures ({" ".join(PICTURE_SUFFIXES)}) and no bag')
+    return files
+
+
+def camera_topic(bag: Bag, wanted: str | None) -> str:
+    """Choose a bag's camera. Our debug image, depth images and compressed twins don't count."""
+    images = {name for name, type_ in bag.topics.items() if type_ in (IMAGE, COMPRESSED_IMAGE)}
+    cameras = [
+        name
+        for name in images
+        if not name.endswith(DEBUG_TOPIC)
+        and 'depth' not in name.lower()
+        and name.rpartition('/')[0] not in images
+    ]
+    if not wanted and len(cameras) == 1:
+        return cameras[0]
+    return bag.choose_topic((IMAGE, COMPRESSED_IMAGE), 'image', wanted)
+
+
+def bag_frames(bag: Bag, topic: str | None) -> Iterator[Frame]:
+    """Yield one camera's frames, each with the calibration that was last recorded."""
+    topic = camera_topic(bag, topic)
+    info_topic = camera_info_topic(topic)
+    has_info = bag.topics.get(info_topic) == CAMERA_INFO
+    # Drivers publish the two in either order, so the first frame borrows the first calibration.
+    first = next(bag.records([info_topic]), None) if has_info else None
+    info, numbers = first.message if first else None, count()
+    for record in bag.records([topic, info_topic] if has_info else [topic]):
+        if record.topic == topic:
+            name = f'{bag.path}#{next(numbers)}'
+            yield Frame(name, record.time / NANOSECONDS, record=record, camera_info=info)
+        else:
+            info = record.message
+
+
+def _video_frames(path: Path) -> Iterator[Frame]:
+    live = path.is_char_device()
+    capture = cv2.VideoCapture(str(path.absolute()), cv2.CAP_V4L2 if live else cv2.CAP_ANY)
+    try:
+        if live:
+            capture.set(cv2.CAP_PROP_BUFFERSIZE, 2)
+        rate = capture.get(cv2.CAP_PROP_FPS)
+        for number in count():
+            found, pixels = capture.read()
+            if not found:
+                break
+            seconds = time.monotonic() if live else number / (rate if 0 < rate < 1000 else 30)
+            yield Frame(f'{path}#{number}', seconds, pixels=pixels)
+    finally:
+        capture.release()
+    if live:
+        raise InputError(f'the camera {path} gives no frames: is it unplugged, or in use?')
+    if not number:
+        raise InputError(f'{path} is no picture, bag or video that OpenCV can read')
