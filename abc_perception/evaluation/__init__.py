@@ -1,0 +1,1 @@
+"""Score a bundle on data sets and recordings."""

@@ -1,0 +1,1 @@
+"""Signs and scenes that the project draws itself."""

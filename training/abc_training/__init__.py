@@ -1,0 +1,1 @@
+"""Training for abc_perception's model bundles."""

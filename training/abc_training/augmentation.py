@@ -1,0 +1,79 @@
+"""Vary whole batches of crops on the training device."""
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+_LUMA = (0.114, 0.587, 0.299)
+
+
+def sometimes_grey(pictures: Tensor) -> Tensor:
+    """Take the colour from every 16th picture of a batch, in place, as a mono camera would."""
+    luma = (pictures[::16] * torch.tensor(_LUMA, device=pictures.device)).sum(3, keepdim=True)
+    pictures[::16] = luma.to(pictures.dtype)
+    return pictures
+
+
+def augment(crops: Tensor, size: int) -> Tensor:
+    """Return size x size crops, 0 to 255, under random framing, blur, light, noise and occlusion."""
+    with torch.autocast(crops.device.type, enabled=False):
+        pixels = _reframe(crops.permute(0, 3, 1, 2).float() / 255, size)
+        pixels = _relight(_occlude(_blur(pixels)))
+        pixels += torch.randn_like(pixels[:16]).repeat(len(pixels) // 16 + 1, 1, 1, 1)[
+            : len(pixels)
+        ] * (_normal(pixels, 0.04) * _chance(pixels, 0.3) * pixels.mean((1, 2, 3), keepdim=True))
+        return sometimes_grey((pixels.clamp(0, 1) * 255).permute(0, 2, 3, 1).contiguous())
+
+
+def _normal(pixels: Tensor, spread: float, channels: int = 1) -> Tensor:
+    return torch.randn(len(pixels), channels, 1, 1, device=pixels.device).clamp(-2.2, 2.2) * spread
+
+
+def _chance(pixels: Tensor, probability: float) -> Tensor:
+    return torch.rand(len(pixels), 1, 1, 1, device=pixels.device) < probability
+
+
+def _ramps(pixels: Tensor) -> tuple[Tensor, Tensor]:
+    ramp = torch.linspace(-1, 1, pixels.shape[2], device=pixels.device)
+    return ramp, ramp[:, None]
+
+
+def _reframe(pixels: Tensor, size: int) -> Tensor:
+    turn, shear, zoom, stretch, x, y = _normal(pixels, 1, 6).flatten(1).T
+    turn, shear = turn * 0.1, shear * 0.05
+    wide, high = (zoom * 0.09 + stretch * 0.05 - 0.02).exp(), (zoom * 0.09 - 0.02).exp()
+    rows = [wide, shear - turn, x * 0.07, turn, high, y * 0.07]
+    matrices = torch.stack(rows, dim=1).view(-1, 2, 3)
+    grid = functional.affine_grid(matrices, [len(pixels), 3, size, size], align_corners=False)
+    return functional.grid_sample(pixels, grid, padding_mode='border', align_corners=False)
+
+
+def _blur(pixels: Tensor) -> Tensor:
+    """Smear along each axis by its own amount, which gives defocus and motion blur alike."""
+    blurred = _chance(pixels, 0.35)
+    for axis in (2, 3):
+        side = pixels.shape[axis]
+        place = torch.arange(side, device=pixels.device)
+        spread = 0.2 + _normal(pixels, 0.65).abs() * blurred
+        kernel = (-0.5 * ((place[:, None] - place) / spread[:, 0]).square()).clamp(min=-20).softmax(2)
+        flat = pixels.transpose(axis, 3)
+        pixels = (flat.flatten(1, 2) @ kernel.mT).view(flat.shape).transpose(axis, 3)
+    return pixels
+
+
+def _occlude(pixels: Tensor) -> Tensor:
+    x, y = _ramps(pixels)
+    across = (x - _normal(pixels, 0.45)).abs() < 0.05 + _normal(pixels, 0.16).abs()
+    down = (y - _normal(pixels, 0.45)).abs() < 0.05 + _normal(pixels, 0.16).abs()
+    colour = pixels.mean((2, 3), keepdim=True) * _normal(pixels, 0.5).exp()
+    return torch.where(across & down & _chance(pixels, 0.2), colour, pixels)
+
+
+def _relight(pixels: Tensor) -> Tensor:
+    x, y = _ramps(pixels)
+    edge = x * _normal(pixels, 5) + y * _normal(pixels, 5) + _normal(pixels, 2)
+    shadow = 1 - edge.sigmoid() * _normal(pixels, 0.3).abs() * _chance(pixels, 0.3)
+    grey = pixels.mean(1, keepdim=True)
+    pixels = grey + (pixels - grey) * _normal(pixels, 0.25).exp()
+    exposure = _normal(pixels, 0.25) + _normal(pixels, 0.07, 3)
+    return ((pixels * shadow).clamp(min=1e-3).log() * _normal(pixels, 0.18).exp() + exposure).exp()
