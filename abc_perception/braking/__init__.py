@@ -1,0 +1,1 @@
+"""Decide how fast the car may drive. No ROS, and the time is always an argument."""

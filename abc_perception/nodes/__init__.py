@@ -1,0 +1,1 @@
+"""The rclpy shells around the core. Nothing else in the package imports ROS."""

@@ -1,0 +1,53 @@
+"""A subscription that takes on its publishers' quality of service."""
+
+from collections.abc import Callable
+from typing import Any
+
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+
+try:
+    from rclpy.event_handler import SubscriptionEventCallbacks
+except ImportError:  # Humble
+    from rclpy.qos_event import SubscriptionEventCallbacks
+
+
+class MatchedSubscription:
+    """Reliable where every publisher is, because best effort loses most large frames.
+
+    It starts reliable. A best-effort publisher doesn't match that at all, so changing over loses
+    nothing that was on its way.
+    """
+
+    def __init__(
+        self, node: Any, message_type: Any, topic: str, callback: Callable[[Any], None], *, latched: bool = False
+    ) -> None:
+        """Subscribe with depth 1. With `latched`, also take a message that was sent before."""
+        self._node, self._type, self._callback, self._latched = node, message_type, callback, latched
+        self._qos = QoSProfile(depth=1)
+        self._subscription = self._subscribe(topic)
+        self.topic: str = self._subscription.topic_name
+        """The name after namespace and remapping."""
+        self._given_name = topic
+
+    def refresh(self) -> None:
+        """Look at the publishers, and subscribe anew if they need other settings."""
+        offers = [info.qos_profile for info in self._node.get_publishers_info_by_topic(self.topic)]
+        qos = QoSProfile(depth=1)
+        if any(offer.reliability == ReliabilityPolicy.BEST_EFFORT for offer in offers):
+            qos.reliability = ReliabilityPolicy.BEST_EFFORT
+        if self._latched and {offer.durability for offer in offers} == {DurabilityPolicy.TRANSIENT_LOCAL}:
+            qos.durability = DurabilityPolicy.TRANSIENT_LOCAL
+        if offers and qos != self._qos:
+            self.close()
+            self._qos = qos
+            self._subscription = self._subscribe(self._given_name)
+
+    def close(self) -> None:
+        """Unsubscribe."""
+        self._node.destroy_subscription(self._subscription)
+
+    def _subscribe(self, topic: str) -> Any:
+        quiet = SubscriptionEventCallbacks(use_default_callbacks=False)
+        return self._node.create_subscription(
+            self._type, topic, self._callback, self._qos, event_callbacks=quiet
+        )

@@ -1,0 +1,110 @@
+"""The `perception` node: camera frames in, a prediction for each level out."""
+
+import gc
+import threading
+import time
+from pathlib import Path
+from typing import Any
+
+from diagnostic_msgs.msg import DiagnosticArray
+from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
+
+from abc_perception.bundle import SHIPPED, Bundle
+from abc_perception.health import Health
+from abc_perception.nodes.camera_input import CameraInput
+from abc_perception.nodes.frame_worker import FrameWorker
+from abc_perception.nodes.outputs import Outputs
+from abc_perception.nodes.parameters import Parameters
+from abc_perception.nodes.perception_settings import FIXED, PerceptionSettings
+from abc_perception.nodes.process import Exit, run, steady_timer
+from abc_perception.nodes.ros_messages import diagnostics_message
+from abc_perception.pipeline import Pipeline
+from abc_perception.stamps import stamp_of
+
+
+class PerceptionNode(LifecycleNode):
+    """Configuring warms the model up. While the node is active, it listens and answers."""
+
+    def __init__(self, leave: Exit) -> None:
+        """Load the model, so that a bad one is refused at once, and activate unless told not to."""
+        super().__init__('perception')
+        self._leave = leave
+        self._config = Parameters(self, PerceptionSettings(), fixed=FIXED)
+        settings = self._config.current
+        bundle = Bundle.load(Path(settings.model) if settings.model else SHIPPED)
+        self._pipeline = Pipeline(
+            bundle, device=settings.device, threads=settings.threads, crops=settings.crops
+        )
+        self._health = Health()
+        self._outputs = Outputs(self, self._pipeline.level_count)
+        self._diagnostics = self.create_publisher(DiagnosticArray, 'diagnostics', 5)
+        self._thread: threading.Thread | None = None
+        steady_timer(self, 0.1, self._follow_camera)
+        steady_timer(self, 1.0, self._report)
+        if settings.autostart:
+            self.trigger_configure()
+            self.trigger_activate()
+
+    def on_configure(self, state: Any) -> Any:
+        """Warm up."""
+        self._pipeline.warm_up()
+        gc.freeze()  # A full collection of all that was imported would stall a frame.
+        return TransitionCallbackReturn.SUCCESS
+
+    def on_activate(self, state: Any) -> Any:
+        """Start answering frames."""
+        self._worker = FrameWorker(self, self._pipeline, self._outputs, self._config, self._health)
+        self._camera = CameraInput(self, self._config.current.image_topic, self._on_frame)
+        self._thread = self._leave.thread(self._worker.work)
+        self.get_logger().info(f'Ready, on {self._config.current.device}')
+        return TransitionCallbackReturn.SUCCESS
+
+    def on_deactivate(self, state: Any) -> Any:
+        """Fall silent, which makes the brake guard stop the car."""
+        self.close()
+        return TransitionCallbackReturn.SUCCESS
+
+    on_shutdown = on_deactivate
+
+    def close(self) -> None:
+        """Stop listening, and wait for the running stage."""
+        if self._thread:
+            self._camera.close()
+            self._worker.close()
+            self._thread.join()
+            self._thread = None
+
+    def _on_frame(self, message: Any) -> None:
+        now, stamp = time.monotonic(), stamp_of(message)
+        self._health.note('frames_received', now)
+        if stamp:
+            self._health.note('frame_age_ms', now, (self.get_clock().now().nanoseconds - stamp) / 1e6)
+        else:
+            self._health.note('zero_stamp', now)
+        self._worker.submit(message, self._camera.lens)
+
+    def _follow_camera(self) -> None:
+        if self._thread:
+            if (topic := self._config.current.image_topic) != self._camera.given_topic:
+                self._camera.close()
+                self._camera = CameraInput(self, topic, self._on_frame)
+            self._camera.refresh()
+
+    def _report(self) -> None:
+        now = time.monotonic()
+        if not self._thread:
+            self._health.fault('the node is not active', now)
+        elif self._worker.camera_is_silent:
+            cause = self._camera.explain_silence()
+            self._health.fault(cause, now)
+            self.get_logger().error(f'Blind: {cause}', throttle_duration_sec=5)
+        self._diagnostics.publish(diagnostics_message(self, self._health.report(now)))
+
+
+def main() -> int:
+    """Run the node."""
+    return run(PerceptionNode)
+
+
+if __name__ == '__main__':
+    raise SystemExit(main())
