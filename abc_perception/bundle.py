@@ -63,9 +63,9 @@ class Bundle:
     """The training recipe, data credits and measured scores."""
 
     @classmethod
-    def load(cls, folder: Path = SHIPPED) -> Bundle:
-        """Read a bundle and check every file against the manifest."""
-        folder = folder.expanduser()
+    def load(cls, path: Path | str = '') -> Bundle:
+        """Read a bundle, by default the shipped one, and check every file against the manifest."""
+        folder = Path(path).expanduser() if path else SHIPPED
         try:
             manifest = json.loads((folder / MANIFEST).read_bytes())
             if manifest['format_version'] != FORMAT_VERSION:

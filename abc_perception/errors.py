@@ -7,3 +7,4 @@ class InputError(ValueError):
 
 REFUSED = 2
 """The exit status of every program after an InputError."""
+INTERRUPTED = 130

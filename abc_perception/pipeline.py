@@ -83,6 +83,10 @@ class Pipeline:
             for stage in self._stages:
                 features = stage(features)[-1]
 
+    def forget_tracks(self) -> None:
+        """Start on another camera's frames."""
+        self._tracker = Tracker()
+
     def process(
         self, frame: Picture, *, time: float | None = None, lens: Lens | None = None
     ) -> Iterator[LevelResult]:

@@ -1,7 +1,7 @@
 """Read frames from pictures, folders, videos, bags and cameras, one at a time."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -27,6 +27,8 @@ class Frame:
     """One frame of a source, not yet decoded. Exactly one of its three forms is set."""
 
     name: str
+    number: int
+    """Its place in the source, from 0."""
     time: float | None = None
     """Seconds, if the frame is part of a sequence."""
     file: Path | None = None
@@ -61,9 +63,10 @@ def read_frames(path: Path, *, topic: str | None = None) -> Iterator[Frame]:
         raise InputError(f'{path} does not exist')
     if is_bag(path):
         with Bag(path) as bag:
-            yield from bag_frames(bag, topic)
+            items = bag_items(bag, camera_topic(bag, topic))
+            yield from (item for item in items if isinstance(item, Frame))
     elif path.is_dir() or path.suffix.lower() in PICTURE_SUFFIXES:
-        yield from (Frame(str(file), file=file) for file in picture_files(path))
+        yield from (Frame(str(file), n, file=file) for n, file in enumerate(picture_files(path)))
     else:
         yield from _video_frames(path)
 
@@ -98,20 +101,22 @@ def camera_topic(bag: Bag, wanted: str | None) -> str:
     return bag.choose_topic((IMAGE, COMPRESSED_IMAGE), 'image', wanted)
 
 
-def bag_frames(bag: Bag, topic: str | None) -> Iterator[Frame]:
-    """Yield one camera's frames, each with the calibration that was last recorded."""
-    topic = camera_topic(bag, topic)
+def bag_items(bag: Bag, topic: str, others: Collection[str] = ()) -> Iterator[Frame | Record]:
+    """Yield one camera's frames, each with its calibration, among the records of other topics."""
     info_topic = camera_info_topic(topic)
-    has_info = bag.topics.get(info_topic) == CAMERA_INFO
+    info_topics = [info_topic] if bag.topics.get(info_topic) == CAMERA_INFO else []
     # Drivers publish the two in either order, so the first frame borrows the first calibration.
-    first = next(bag.records([info_topic]), None) if has_info else None
+    first = next(bag.records(info_topics), None)
     info, numbers = first.message if first else None, count()
-    for record in bag.records([topic, info_topic] if has_info else [topic]):
+    for record in bag.records([topic, *info_topics, *others]):
         if record.topic == topic:
-            name = f'{bag.path}#{next(numbers)}'
-            yield Frame(name, record.time / NANOSECONDS, record=record, camera_info=info)
-        else:
+            number = next(numbers)
+            seconds = record.time / NANOSECONDS
+            yield Frame(f'{bag.path}#{number}', number, seconds, record=record, camera_info=info)
+        elif record.topic == info_topic:
             info = record.message
+        else:
+            yield record
 
 
 def _video_frames(path: Path) -> Iterator[Frame]:
@@ -126,7 +131,7 @@ def _video_frames(path: Path) -> Iterator[Frame]:
             if not found:
                 break
             seconds = time.monotonic() if live else number / (rate if 0 < rate < 1000 else 30)
-            yield Frame(f'{path}#{number}', seconds, pixels=pixels)
+            yield Frame(f'{path}#{number}', number, seconds, pixels=pixels)
     finally:
         capture.release()
     if live:

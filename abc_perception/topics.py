@@ -2,6 +2,10 @@
 
 import posixpath
 
+DEFAULT_IMAGE_TOPIC = 'camera/image_raw'
+SIM_IMAGE_TOPIC = 'sim/camera/image_raw/compressed'
+SIM_REMAPPINGS = [('cmd_vel_in', 'sim/cmd_vel_in'), ('cmd_vel', 'sim/cmd_vel')]
+"""These keep the simulated car's brake guard away from real motors."""
 TRUTH_TOPIC = 'abc/ground_truth'
 DEBUG_TOPIC = 'abc/debug_image'
 _COMPRESSED = '/compressed'

@@ -49,9 +49,10 @@ def is_bag(path: Path) -> bool:
 class Bag(ExitStack):
     """An open bag. Use it in a `with` block."""
 
-    def __init__(self, path: Path) -> None:
-        """Open the bag, and list its topics."""
+    def __init__(self, path: Path, *, quiet: bool = False) -> None:
+        """Open the bag, and list its topics. Damage is logged as a warning unless `quiet`."""
         super().__init__()
+        self._log_level = logging.DEBUG if quiet else logging.WARNING
         self.path = path.parent if path.name == 'metadata.yaml' else path
         self.damage: list[str] = []
         """What could not be read."""
@@ -112,7 +113,7 @@ class Bag(ExitStack):
     def _note_damage(self, text: str) -> None:
         if text not in self.damage:
             self.damage.append(text)
-            _log.warning(text)
+            _log.log(self._log_level, text)
 
 
 def _parts(path: Path) -> list[Path]:

@@ -2,6 +2,7 @@
 
 from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from rosbags.typesys.store import Typestore
@@ -9,7 +10,6 @@ from rosbags.typesys.store import Typestore
 IMAGE = 'sensor_msgs/msg/Image'
 COMPRESSED_IMAGE = 'sensor_msgs/msg/CompressedImage'
 CAMERA_INFO = 'sensor_msgs/msg/CameraInfo'
-STRING = 'std_msgs/msg/String'
 PREDICTION = 'abc_msgs/msg/HierarchicalPrediction'
 
 
@@ -26,3 +26,9 @@ def ros2_types() -> Typestore:
 def ros1_types() -> Typestore:
     """Return the standard types of ROS 1."""
     return get_typestore(Stores.ROS1_NOETIC)
+
+
+@cache
+def message_classes() -> SimpleNamespace:
+    """Return the ROS 2 message classes under their short names, such as `Header`."""
+    return SimpleNamespace(**{name.split('/')[-1]: cls for name, cls in ros2_types().types.items()})

@@ -26,7 +26,7 @@ def road_frames(root: Path, numbers: range) -> list[RoadFrame]:
     tables = sorted(root.glob('gt.txt')) or sorted(root.glob('FullIJCNN2013/gt.txt'))
     if not tables:
         raise InputError(f'{root} is no GTSDB folder: it lacks gt.txt')
-    signs = _read_signs(tables[0])
+    signs = read_signs(tables[0])
     frames = []
     for path in sorted(tables[0].parent.iterdir()):
         is_picture = path.suffix.lower() in ('.ppm', '.jpg', '.jpeg', '.png')
@@ -38,8 +38,8 @@ def road_frames(root: Path, numbers: range) -> list[RoadFrame]:
     return frames
 
 
-def _read_signs(table: Path) -> dict[int, set[tuple[int, ...]]]:
-    # A set, because the official file lists one box twice.
+def read_signs(table: Path) -> dict[int, set[tuple[int, ...]]]:
+    """Return x1, y1, x2, y2 and class for each frame: a set, as gt.txt lists one box twice."""
     signs: dict[int, set[tuple[int, ...]]] = defaultdict(set)
     lines = table.read_text(encoding='utf-8-sig', errors='replace').splitlines()
     for number, line in enumerate(lines, 1):

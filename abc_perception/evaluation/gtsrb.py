@@ -33,6 +33,11 @@ def training_photos(root: Path) -> list[SignPhoto]:
     return sorted(photos, key=lambda photo: (photo.class_id, photo.path.name))
 
 
+def has_test_set(root: Path) -> bool:
+    """Whether the folder looks like GTSRB with its test pictures."""
+    return bool((_find(root, 'Test.csv') and _find(root, 'Test')) or _find(root, 'Final_Test'))
+
+
 def held_out_photos(root: Path) -> list[SignPhoto]:
     """List the test set: 12,630 pictures when complete."""
     if tables := _find(root, 'Test.csv'):

@@ -3,13 +3,12 @@
 import gc
 import threading
 import time
-from pathlib import Path
 from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
 
-from abc_perception.bundle import SHIPPED, Bundle
+from abc_perception.bundle import Bundle
 from abc_perception.health import Health
 from abc_perception.nodes.camera_input import CameraInput
 from abc_perception.nodes.frame_worker import FrameWorker
@@ -31,7 +30,7 @@ class PerceptionNode(LifecycleNode):
         self._leave = leave
         self._config = Parameters(self, PerceptionSettings(), fixed=FIXED)
         settings = self._config.current
-        bundle = Bundle.load(Path(settings.model) if settings.model else SHIPPED)
+        bundle = Bundle.load(settings.model)
         self._pipeline = Pipeline(
             bundle, device=settings.device, threads=settings.threads, crops=settings.crops
         )

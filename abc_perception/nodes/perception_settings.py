@@ -10,6 +10,7 @@ from rclpy.validate_topic_name import validate_topic_name
 
 from abc_perception.errors import InputError
 from abc_perception.pipeline import WHOLE_FRAME, Options
+from abc_perception.topics import DEFAULT_IMAGE_TOPIC
 
 FIXED = ('model', 'device', 'threads', 'crops', 'autostart')
 
@@ -18,7 +19,7 @@ FIXED = ('model', 'device', 'threads', 'crops', 'autostart')
 class PerceptionSettings:
     """config/car.yaml says more about each."""
 
-    image_topic: Annotated[str, 'Image, or CompressedImage if it ends in /compressed'] = 'camera/image_raw'
+    image_topic: Annotated[str, 'Image, or CompressedImage if it ends in /compressed'] = DEFAULT_IMAGE_TOPIC
     model: Annotated[str, "A bundle's folder; empty for the shipped model"] = ''
     device: Annotated[str, 'cpu, cuda or tensorrt'] = 'cpu'
     threads: Annotated[int, 'Threads for ONNX Runtime'] = 1

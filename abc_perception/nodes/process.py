@@ -33,6 +33,7 @@ class Exit:
     def __init__(self) -> None:
         """Start with the program running."""
         self.requested = False
+        self.status = 0
         self.error: BaseException | None = None
 
     def request(self, *_signal: object) -> None:
@@ -77,7 +78,7 @@ def run(make_node: Callable[[Exit], Program], arguments: list[str] | None = None
         for number in _SIGNALS:
             signal.signal(number, signal.SIG_IGN)
         rclpy.try_shutdown()
-    return 0
+    return leave.status
 
 
 def _init(arguments: list[str]) -> None:

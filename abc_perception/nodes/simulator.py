@@ -19,9 +19,8 @@ from abc_perception.nodes.ros_messages import PREDICTION_TYPES, header_now, jpeg
 from abc_perception.results import LevelResult, Sign
 from abc_perception.sim.camera import FOCAL, HEIGHT, WIDTH, Camera
 from abc_perception.sim.course import DEMO_COURSE, Car, parse_course
-from abc_perception.topics import TRUTH_TOPIC, camera_info_topic
+from abc_perception.topics import SIM_IMAGE_TOPIC, TRUTH_TOPIC, camera_info_topic
 
-IMAGE_TOPIC = 'sim/camera/image_raw/compressed'
 RUN_OUT = 0.6
 """How far past the last sign the autopilot drives, in metres."""
 
@@ -54,8 +53,8 @@ class Simulator(Node):
         self._levels = Bundle.load().hierarchy.levels
         self._moved_at, self._frames = time.monotonic(), 0
 
-        self._images = self.create_publisher(CompressedImage, IMAGE_TOPIC, 5)
-        self._info = self.create_publisher(CameraInfo, camera_info_topic(IMAGE_TOPIC), 5)
+        self._images = self.create_publisher(CompressedImage, SIM_IMAGE_TOPIC, 5)
+        self._info = self.create_publisher(CameraInfo, camera_info_topic(SIM_IMAGE_TOPIC), 5)
         self._truth = self.create_publisher(HierarchicalPrediction, TRUTH_TOPIC, 5)
         self._pose = self.create_publisher(PoseStamped, 'sim/pose', 5)
         self._autopilot = self.create_publisher(Twist, 'sim/cmd_vel_in', 1)

@@ -1,0 +1,89 @@
+"""Options that several subcommands share."""
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from pathlib import Path
+
+import cv2
+
+from abc_perception.bundle import Bundle
+from abc_perception.evaluation.inputs import Input
+from abc_perception.evaluation.labels import NO_SIGNS
+from abc_perception.hierarchy import Hierarchy
+from abc_perception.pipeline import WHOLE_FRAME, Options, Pipeline
+from abc_perception.runtime import PROVIDERS
+
+
+def positive(text: str) -> int:
+    """Parse a count."""
+    if int(text) < 1:
+        raise ArgumentTypeError('must be 1 or more')
+    return int(text)
+
+
+def add_model(parser: ArgumentParser) -> None:
+    """Add the choice of a bundle."""
+    parser.add_argument('--model', default='', metavar='FOLDER', help='a bundle (default: the shipped one)')
+
+
+def add_runtime(parser: ArgumentParser) -> None:
+    """Add the options that choose a bundle and how it runs."""
+    add_model(parser)
+    parser.add_argument('--device', default='cpu', choices=PROVIDERS)
+    parser.add_argument('--threads', default=1, type=positive, help='for ONNX Runtime (default: 1)')
+    parser.add_argument('--crops', action='store_true', help='take each image as one sign')
+
+
+def add_pipeline(parser: ArgumentParser) -> None:
+    """Add the options that match the perception node's parameters."""
+    add_runtime(parser)
+    parser.add_argument('--topic', help="which of a bag's cameras to read")
+    parser.add_argument('--threshold', default=0.0, type=float, help='confidence needed for urgent')
+    parser.add_argument('--sign-size-m', default=0.0, type=float, help="the signs' width, for distances")
+    parser.add_argument(
+        '--search-region',
+        default=WHOLE_FRAME,
+        type=float,
+        nargs=4,
+        metavar=('LEFT', 'TOP', 'RIGHT', 'BOTTOM'),
+        help='where signs count, as shares of the frame',
+    )
+
+
+def pipeline_from(options: Namespace, bundle: Bundle) -> Pipeline:
+    """Build the pipeline that `add_pipeline`'s options describe."""
+    cv2.setNumThreads(1)  # As in the node.
+    pipeline = Pipeline(bundle, device=options.device, threads=options.threads, crops=options.crops)
+    pipeline.options = Options(options.threshold, tuple(options.search_region), options.sign_size_m)
+    return pipeline
+
+
+def add_labels(parser: ArgumentParser) -> None:
+    """Add the options that choose frames and their ground truth."""
+    parser.add_argument(
+        '--labels',
+        metavar='PATH',
+        help=f'a CSV file, gt.txt, a folder of VOC or YOLO files, or "{NO_SIGNS}" for no signs at all',
+    )
+    parser.add_argument(
+        '--rename', default=[], action='append', type=_pair, metavar='OLD=NEW', help="map a label to one of the model's"
+    )
+    parser.add_argument('--only', type=_span, metavar='FIRST-LAST', help='just the frames with these numbers')
+
+
+def input_from(options: Namespace, hierarchy: Hierarchy, topic: str | None = None) -> Input:
+    """Build the input that `path` and `add_labels`' options describe."""
+    return Input(Path(options.path), hierarchy, topic, options.labels, dict(options.rename), options.only)
+
+
+def _pair(text: str) -> tuple[str, str]:
+    old, _, new = text.rpartition('=')
+    if not (old and new):
+        raise ArgumentTypeError('expected OLD=NEW')
+    return old, new
+
+
+def _span(text: str) -> range:
+    first, _, last = text.partition('-')
+    if not (first.isdecimal() and last.isdecimal() and int(first) <= int(last)):
+        raise ArgumentTypeError('expected two frame numbers, like 600-899')
+    return range(int(first), int(last) + 1)

@@ -1,0 +1,55 @@
+"""Keep small pictures of the errors."""
+
+import base64
+from collections import Counter
+
+import cv2
+
+from abc_perception.decoding import FrameError
+from abc_perception.evaluation.observation import Observation
+from abc_perception.evaluation.truth import Box
+
+MOST_OF_A_KIND = 24
+_SIDE = 160
+_QUIET_TIME_S = 1.0
+"""In a sequence, the same error is pictured again only after this long."""
+
+
+class Gallery:
+    """The first errors of each kind."""
+
+    def __init__(self) -> None:
+        """Start empty."""
+        self.entries: list[dict[str, str]] = []
+        self._counts: Counter[str] = Counter()
+        self._pictured: dict[tuple[str, str], float] = {}
+
+    def add(self, kind: str, detail: str, observation: Observation, box: Box | None) -> None:
+        """Picture the surroundings of the box, or the whole frame."""
+        if self._counts[kind] >= MOST_OF_A_KIND:
+            return
+        if (time := observation.time) is not None:
+            if 0 <= time - self._pictured.get((kind, detail), time + 1) < _QUIET_TIME_S:
+                return
+            self._pictured[kind, detail] = time
+        self._counts[kind] += 1
+        self.entries.append({'kind': kind, 'detail': detail, 'frame': observation.name, 'jpeg': _thumbnail(observation, box)})
+
+
+def _thumbnail(observation: Observation, box: Box | None) -> str:
+    try:
+        picture = observation.frame.picture() if observation.frame else None
+    except FrameError:
+        picture = None
+    if picture is None:
+        return ''
+    if box:
+        x1, y1, x2, y2 = map(round, box)
+        margin = max(x2 - x1, y2 - y1)
+        marked = cv2.rectangle(picture.copy(), (x1 - 3, y1 - 3), (x2 + 2, y2 + 2), (0, 255, 255))
+        near = marked[max(y1 - margin, 0) : y2 + margin, max(x1 - margin, 0) : x2 + margin]
+        picture = near if near.size else marked
+    scale = _SIDE / max(picture.shape[:2])
+    size = [max(round(side * scale), 1) for side in picture.shape[1::-1]]
+    small = cv2.resize(picture, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)
+    return base64.b64encode(cv2.imencode('.jpg', small)[1].tobytes()).decode()

@@ -1,0 +1,54 @@
+"""Limits on a summary's figures, with which a team gates its own CI."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from abc_perception.errors import InputError
+
+GATE_FAILED = 1
+"""The exit status when a limit is broken."""
+
+
+@dataclass(frozen=True)
+class Gate:
+    """One figure that can be limited. Its name starts with `min` or `max`."""
+
+    description: str
+    keys: tuple[str, ...]
+    is_share: bool = False
+
+
+GATES = {
+    'min_urgent_recall': Gate('share of urgent signs found', ('accuracy', 'urgent_recall', 'share'), True),
+    'min_accuracy': Gate('share right at the last level', ('accuracy', 'levels', '$', 'share'), True),
+    'max_false_frames': Gate('frames wrongly called urgent', ('accuracy', 'false_frames', 'count')),
+    'max_false_brakes_per_minute': Gate('false brakes a minute', ('accuracy', 'false_brakes_per_minute')),
+    'max_latency_ms': Gate("level 1's p99 latency", ('latency_ms', 'level1', 'p99')),
+    'max_dropped': Gate('frames with no level 1', ('frames', 'dropped')),
+    'max_bad': Gate('unreadable or featureless frames', ('frames', 'bad')),
+}
+
+
+def check_limits(limits: Mapping[str, float]) -> None:
+    """Refuse limits that make no sense, before any time is spent."""
+    for name, limit in limits.items():
+        if name not in GATES:
+            raise InputError(f'there is no limit "{name}", only {", ".join(GATES)}')
+        is_share = GATES[name].is_share
+        if type(limit) not in (int, float) or not limit >= 0 or (is_share and limit > 1):
+            raise InputError(f'{name} must be {"from 0 to 1" if is_share else "0 or more"}, not {limit}')
+
+
+def broken_limits(summary: dict[str, Any], limits: Mapping[str, float]) -> list[str]:
+    """Describe each limit that is broken. A figure that couldn't be measured breaks its limit."""
+    broken = []
+    for name, limit in limits.items():
+        value: Any = summary
+        for key in GATES[name].keys:
+            value = None if value is None else value[next(reversed(value)) if key == '$' else key]
+        if value is None:
+            broken.append(f'{name}: this input cannot show the {GATES[name].description}')
+        elif value < limit if name.startswith('min') else value > limit:
+            broken.append(f'{name}: {value:.4g} against a limit of {limit:g}')
+    return broken

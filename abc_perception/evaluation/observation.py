@@ -1,0 +1,27 @@
+"""One frame on its way to the scorer, however its results were obtained."""
+
+from dataclasses import dataclass, field
+
+from abc_perception.evaluation.truth import TrueSign
+from abc_perception.results import LevelResult
+from abc_perception.sources import Frame
+
+
+@dataclass
+class Observation:
+    """A frame, its truth, and whichever levels answered for it."""
+
+    name: str
+    time: float | None
+    """Seconds, if the frame is part of a sequence."""
+    frame: Frame | None = None
+    truth: list[TrueSign] | None = None
+    """None if it is not known."""
+    levels: dict[int, LevelResult] = field(default_factory=dict)
+    latency_ms: dict[int, float] = field(default_factory=dict)
+    error: str = ''
+    """Why the frame was bad, if that is known."""
+
+    def add(self, result: LevelResult, seconds: float) -> None:
+        """Record a level and its latency."""
+        self.levels[result.level], self.latency_ms[result.level] = result, seconds * 1000

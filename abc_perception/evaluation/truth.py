@@ -1,0 +1,61 @@
+"""What a frame really shows."""
+
+import re
+from dataclasses import dataclass, replace
+from pathlib import PureWindowsPath
+
+from abc_perception.hierarchy import Hierarchy
+from abc_perception.sources import PICTURE_SUFFIXES
+
+Box = tuple[float, float, float, float]
+
+
+@dataclass(frozen=True)
+class TrueSign:
+    """A labelled sign. Its label may be of any level, and its box may be unknown."""
+
+    label: str
+    box: Box | None = None
+    relative: bool = False
+    """Whether the box is in shares of the frame, as YOLO has it, and not in pixels."""
+
+    def in_pixels(self, size: tuple[int, int]) -> 'TrueSign':
+        """Return the sign with its box in the pixels of a frame of this width and height."""
+        if not (self.box and self.relative):
+            return self
+        x1, y1, x2, y2 = self.box
+        return replace(self, box=(x1 * size[0], y1 * size[1], x2 * size[0], y2 * size[1]), relative=False)
+
+
+@dataclass(frozen=True)
+class Meaning:
+    """A label's place in the hierarchy."""
+
+    path: tuple[str, ...]
+    """The labels from level 1 down to its own."""
+    class_id: int
+    urgent: bool
+
+
+def plain(text: str) -> str:
+    """Reduce "Stop Sign", "stop-sign" and " STOP" alike to "stop"."""
+    return re.sub(r'[\W_]+', '_', text.casefold()).strip('_').removesuffix('_sign')
+
+
+def frame_key(name: str) -> str:
+    """Reduce a frame's file name or number to what a label file and a source agree on."""
+    file = PureWindowsPath(name.strip())  # It splits at either kind of slash.
+    stem = file.stem if file.suffix.lower() in PICTURE_SUFFIXES else file.name
+    number = re.fullmatch(r'(\d+)([.,]0+)?', stem)
+    return str(int(number[1])) if number else stem.casefold()
+
+
+def meanings(hierarchy: Hierarchy) -> dict[str, Meaning]:
+    """Index every label by its `plain` form, and every fine class also by its id."""
+    table = {}
+    for depth, level in enumerate(hierarchy.levels, 1):
+        for fine_id, class_id in enumerate(level.of_class):
+            path = tuple(above.labels[above.of_class[fine_id]] for above in hierarchy.levels[:depth])
+            table[plain(path[-1])] = Meaning(path, class_id, level.urgent[class_id])
+    fine = hierarchy.levels[-1].labels
+    return {str(class_id): table[plain(label)] for class_id, label in enumerate(fine)} | table

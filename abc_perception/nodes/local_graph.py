@@ -1,0 +1,68 @@
+"""Start our nodes as processes on a private ROS graph that never leaves this machine."""
+
+import json
+import os
+import secrets
+import signal
+import subprocess
+import sys
+from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
+from pathlib import Path
+from typing import IO, Any
+
+from ament_index_python import get_package_share_directory
+
+from abc_perception.transport import PROFILE_VARIABLES
+
+
+def stay_on_loopback() -> None:
+    """Confine this process and its children. Call it before `rclpy.init`."""
+    profile = Path(get_package_share_directory('abc_perception'), 'config', 'fastdds-loopback.xml')
+    # Fast DDS would silently use the network if the file were missing.
+    profile = profile.resolve(strict=True)
+    for name in ('ROS_LOCALHOST_ONLY', 'ROS_STATIC_PEERS', 'ROS_DISCOVERY_SERVER'):
+        os.environ.pop(name, None)
+    os.environ.update(
+        dict.fromkeys(PROFILE_VARIABLES, str(profile)),
+        RMW_IMPLEMENTATION='rmw_fastrtps_cpp',
+        ROS_AUTOMATIC_DISCOVERY_RANGE='SYSTEM_DEFAULT',
+        ROS_DOMAIN_ID=str(30 + secrets.randbelow(70)),
+    )
+
+
+class LocalGraph(ExitStack):
+    """Nodes in a namespace of their own, which end with the `with` block."""
+
+    def __init__(self) -> None:
+        """Pick the namespace."""
+        super().__init__()
+        self.namespace = f'/abc_{secrets.token_hex(4)}'
+
+    def start(
+        self,
+        node: str,
+        parameters: Mapping[str, Any] | None = None,
+        *,
+        remappings: Iterable[tuple[str, str]] = (),
+        arguments: tuple[str, ...] = (),
+        output: IO[Any] | None = None,
+    ) -> 'subprocess.Popen[bytes]':
+        """Run a module of `abc_perception.nodes`, with further ROS arguments if given."""
+        command = [sys.executable, '-m', f'abc_perception.nodes.{node}', '--ros-args', *arguments]
+        for old, new in [('__ns', self.namespace), *remappings]:
+            command += ['-r', f'{old}:={new}']
+        for name, value in (parameters or {}).items():
+            command += ['-p', f'{name}:={json.dumps(value, ensure_ascii=False)}']
+        process = subprocess.Popen(command, stdout=output, stderr=output)
+        self.callback(_end, process)
+        return process
+
+
+def _end(process: 'subprocess.Popen[bytes]') -> None:
+    process.send_signal(signal.SIGINT)
+    try:
+        process.wait(timeout=5)
+    except subprocess.TimeoutExpired:
+        process.kill()
+        process.wait()

@@ -1,0 +1,66 @@
+"""The car: perception, and on request a frame source and the brake guard."""
+
+from typing import Any
+
+from launch import LaunchDescription
+from launch.actions import OpaqueFunction
+from launch_ros.actions import Node
+
+from abc_perception.errors import REFUSED, InputError
+from abc_perception.nodes import launching
+from abc_perception.topics import SIM_IMAGE_TOPIC, SIM_REMAPPINGS, DEFAULT_IMAGE_TOPIC
+
+ARGUMENTS = {
+    'image_topic': 'The camera; CompressedImage if it ends in /compressed. Unset: camera/image_raw',
+    'source': 'With no camera driver running: a camera device, video, folder or bag, or "sim"',
+    'brake': 'true puts the brake guard between cmd_vel_in and cmd_vel',
+    'namespace': 'For every node and topic',
+    'use_sim_time': 'true follows /clock',
+    **launching.PERCEPTION_ARGUMENTS,
+}
+
+
+def generate_launch_description() -> LaunchDescription:
+    """Declare the arguments, and start the nodes once they are known."""
+    return LaunchDescription([*launching.declare(ARGUMENTS), OpaqueFunction(function=_nodes)])
+
+
+def _nodes(context: Any) -> list[Any]:
+    given = dict(context.launch_configurations)
+    brake, use_sim_time = launching.flag(given, 'brake'), launching.flag(given, 'use_sim_time')
+    common = {} if use_sim_time is None else {'use_sim_time': use_sim_time}
+
+    def node(name: str, parameters: dict[str, Any], **options: Any) -> Any:
+        overrides = common | parameters
+        return Node(
+            package='abc_perception',
+            executable=name,
+            name=name,
+            namespace=given['namespace'] or None,
+            parameters=[*launching.parameter_files(given), *([overrides] if overrides else [])],
+            output='screen',
+            on_exit=_end_if_refused,
+            **options,
+        )
+
+    nodes = []
+    if given['source'] == 'sim':
+        given['image_topic'] = SIM_IMAGE_TOPIC
+        unguarded = [('sim/cmd_vel_in', 'sim/cmd_vel')] if brake is False else []
+        nodes.append(node('simulator', {}, remappings=unguarded))
+        if brake is not False:
+            nodes.append(node('brake_guard', {'drive_type': 'twist'}, remappings=SIM_REMAPPINGS, respawn=True))
+    else:
+        if given['source']:
+            given['image_topic'] = given['image_topic'] or DEFAULT_IMAGE_TOPIC
+            nodes.append(node('source', launching.texts(given, 'source', 'image_topic')))
+        if brake:
+            nodes.append(node('brake_guard', {}, respawn=True))
+    nodes.append(node('perception', launching.texts(given, 'image_topic', 'model', 'device'), respawn=True, respawn_delay=0.5))
+    return [*launching.transport_actions(given), *nodes]
+
+
+def _end_if_refused(event: Any, context: Any) -> None:
+    """Respawning can't mend a bad bundle or parameter."""
+    if event.returncode == REFUSED and not context.is_shutdown:
+        raise InputError(f'{event.process_name} refused to start; its message is above')

@@ -1,0 +1,79 @@
+"""Play a bag's camera through a live perception node, write a report, and exit."""
+
+import secrets
+from typing import Any
+
+from launch import LaunchDescription
+from launch.actions import OpaqueFunction, Shutdown
+from launch_ros.actions import Node
+
+from abc_perception.errors import InputError
+from abc_perception.evaluation.gates import GATES
+from abc_perception.nodes import launching
+
+ARGUMENTS = {
+    'bag': 'The bag to play; a video or a folder of pictures works too',
+    'bag_topic': 'Which camera to play, if the bag has several',
+    'labels': 'Ground truth: a CSV file, gt.txt, or a folder of VOC or YOLO files',
+    'speed': 'A multiple of the recorded speed. Unset: 1',
+    'lockstep': 'true sends each frame when the last one is fully answered',
+    'out': "The report's folder. Unset: abc-report",
+    'namespace': 'Unset: a fresh one, so that a running car hears nothing of the replay',
+    **launching.PERCEPTION_ARGUMENTS,
+    **{name: f'A limit that sets the exit status: {gate.description}' for name, gate in GATES.items()},
+}
+
+
+def generate_launch_description() -> LaunchDescription:
+    """Declare the arguments, and start the nodes once they are known."""
+    return LaunchDescription([*launching.declare(ARGUMENTS), OpaqueFunction(function=_nodes)])
+
+
+def _nodes(context: Any) -> list[Any]:
+    given = context.launch_configurations
+    if not given['bag']:
+        raise InputError('name the recording with bag:=PATH')
+    namespace = given['namespace'] or f'replay_{secrets.token_hex(3)}'
+    # A car's parameter file may name its real camera, which must not mix into the replay.
+    perception = {'image_topic': 'replay/image', 'use_sim_time': False, 'autostart': True, 'camera_timeout_s': 0.5}
+    replay = {
+        **launching.texts(given, 'bag', 'bag_topic', 'labels', 'out'),
+        **{f'limits.{name}': _number(given, name) for name in GATES if given[name]},
+        'speed': _number(given, 'speed') if given['speed'] else 1.0,
+        'lockstep': bool(launching.flag(given, 'lockstep')),
+    }
+    parameters = {
+        'perception': [*launching.parameter_files(given), perception | launching.texts(given, 'model', 'device')],
+        'replay': [replay],
+    }
+    nodes = [
+        Node(
+            package='abc_perception',
+            executable=name,
+            name=name,
+            namespace=namespace,
+            parameters=values,
+            # The replay reports bad frames itself, and there is no camera before it starts.
+            ros_arguments=['--log-level', 'fatal'] if name == 'perception' else [],
+            output='screen',
+            on_exit=_finish,
+        )
+        for name, values in parameters.items()
+    ]
+    return [*launching.transport_actions(given), *nodes]
+
+
+def _number(given: dict[str, str], name: str) -> float:
+    try:
+        return float(given[name])
+    except ValueError as error:
+        raise InputError(f'{name} must be a number, not "{given[name]}"') from error
+
+
+def _finish(event: Any, context: Any) -> Any:
+    """End the launch with either node. Only an exception gives `ros2 launch` a failing status."""
+    if context.is_shutdown:
+        return None
+    if event.returncode:
+        raise RuntimeError(f'{event.process_name} ended with status {event.returncode}')
+    return Shutdown(reason='the replay is done')
