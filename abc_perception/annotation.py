@@ -12,7 +12,9 @@ _URGENT, _ROUTINE, _TEXT = (40, 40, 220), (60, 140, 30), (255, 255, 255)
 _FONT, _FONT_SCALE = cv2.FONT_HERSHEY_SIMPLEX, 0.45
 
 
-def annotate(frame: Picture, levels: Sequence[LevelResult], *, max_width: int | None = None) -> Picture:
+def annotate(
+    frame: Picture, levels: Sequence[LevelResult], *, max_width: int | None = None
+) -> Picture:
     """Box each sign, red if level 1 called it urgent, and name it by the finest level given."""
     scale = min(max_width / frame.shape[1], 1) if max_width else 1
     size = round(frame.shape[1] * scale), max(round(frame.shape[0] * scale), 1)

@@ -21,5 +21,7 @@ def is_featureless(frame: Picture) -> bool:
 
 def lacks_colour(frame: Picture) -> bool:
     """Whether the frame comes from a mono camera."""
-    samples = frame[::32, ::32]
-    return bool((samples[..., 0] == samples[..., 2]).all())
+    # The sparse look settles nearly every frame. The dense one finds a lone sign on a grey ground.
+    return all(
+        (pixels[..., 0] == pixels[..., 2]).all() for pixels in (frame[::32, ::32], frame[::4, ::4])
+    )

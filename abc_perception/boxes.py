@@ -12,12 +12,12 @@ def sizes(boxes: Boxes) -> Array:
 
 def centres(boxes: Boxes) -> Array:
     """Return each box's centre as x, y."""
-    return (boxes[:, :2] + boxes[:, 2:]) / 2
+    return np.asarray((boxes[:, :2] + boxes[:, 2:]) / 2)
 
 
 def areas(boxes: Boxes) -> Array:
     """Return each box's area."""
-    return (boxes[:, 2] - boxes[:, 0]) * (boxes[:, 3] - boxes[:, 1])
+    return np.asarray((boxes[:, 2] - boxes[:, 0]) * (boxes[:, 3] - boxes[:, 1]))
 
 
 def intersections(first: Boxes, second: Boxes) -> Array:

@@ -11,12 +11,16 @@ from abc_perception.commands import bench, evaluate, make_bag, predict
 from abc_perception.errors import INTERRUPTED, REFUSED, InputError
 
 
-def dispatch(program: str, commands: Mapping[str, ModuleType], arguments: Sequence[str] | None) -> int:
+def dispatch(
+    program: str, commands: Mapping[str, ModuleType], arguments: Sequence[str] | None
+) -> int:
     """Run the chosen subcommand, and turn bad input into a message and an exit status."""
     parser = argparse.ArgumentParser(prog=program)
     choices = parser.add_subparsers(required=True, dest='command')
     for name, module in commands.items():
-        module.add_arguments(choices.add_parser(name, help=module.__doc__, description=module.__doc__))
+        module.add_arguments(
+            choices.add_parser(name, help=module.__doc__, description=module.__doc__)
+        )
     options = parser.parse_args(arguments)
     logging.basicConfig(format='%(levelname)s: %(message)s')
     try:

@@ -99,7 +99,9 @@ def _check_container(content: bytes) -> None:
     except FrameError:
         raise
     except (OSError, ValueError) as error:
-        raise FrameError(f'these {len(content)} bytes are no intact JPEG, PNG or other image') from error
+        raise FrameError(
+            f'these {len(content)} bytes are no intact JPEG, PNG or other image'
+        ) from error
     if is_jpeg and content.rfind(b'\xff\xd9', stream.tell()) < 0:
         raise FrameError('the JPEG image is cut short')
 
@@ -116,9 +118,15 @@ def _decode_raw(message: Any) -> Picture:
     if ((planar or channels == 2) and width % 2) or (planar and height % 2):
         raise FrameError(f'{encoding} needs an even size, not {width}x{height}')
 
-    rows, row_bytes, step = height * 3 // 2 if planar else height, width * channels * depth, int(message.step)
+    rows, row_bytes, step = (
+        height * 3 // 2 if planar else height,
+        width * channels * depth,
+        int(message.step),
+    )
     if step < row_bytes:
-        raise FrameError(f'step is {step}, but a row of {width} {encoding} pixels has {row_bytes} bytes')
+        raise FrameError(
+            f'step is {step}, but a row of {width} {encoding} pixels has {row_bytes} bytes'
+        )
     data = np.frombuffer(message.data, np.uint8)
     if data.size < rows * step:
         raise FrameError(

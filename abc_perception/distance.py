@@ -16,7 +16,7 @@ class Lens:
 
     @classmethod
     def from_camera_info(cls, info: Any) -> Lens | None:
-        """Read a `sensor_msgs` CameraInfo. An uncalibrated camera, with zeros in it, has no lens."""
+        """Read a `sensor_msgs` CameraInfo. An uncalibrated one, all zeros, gives None."""
         matrix = info.k if hasattr(info, 'k') else info.K  # ROS 1 spells it in capitals.
         width, height = info.roi.width or info.width, info.roi.height or info.height
         if not (0 < matrix[0] < math.inf and 0 < matrix[4] < math.inf and width and height):

@@ -10,7 +10,13 @@ import numpy as np
 _WINDOW = 2.0
 """Seconds that rates, latencies and faults look back."""
 _OLD_MS, _FUTURE_MS = 500, -50
-_TOTALS = ('frames_received', 'frames_processed', 'frames_dropped', 'frames_cut_short', 'frames_bad')
+_TOTALS = (
+    'frames_received',
+    'frames_processed',
+    'frames_dropped',
+    'frames_cut_short',
+    'frames_bad',
+)
 
 
 class Severity(IntEnum):
@@ -31,13 +37,15 @@ class Report:
 
 
 class Health:
-    """Counts events and keeps recent samples. Any thread may call it; `now` is in steady seconds."""
+    """Counts events and keeps recent samples. Any thread may call it. Times are steady seconds."""
 
     def __init__(self) -> None:
         """Start at zero."""
         self._lock = threading.Lock()
         self._totals = Counter(dict.fromkeys(_TOTALS, 0))
-        self._samples: dict[str, deque[tuple[float, float]]] = defaultdict(lambda: deque(maxlen=2000))
+        self._samples: dict[str, deque[tuple[float, float]]] = defaultdict(
+            lambda: deque(maxlen=2000)
+        )
         self._fault = ('', -np.inf)
 
     def note(self, name: str, now: float, value: float = 0) -> None:
@@ -81,11 +89,13 @@ def _warnings(recent: dict[str, np.ndarray]) -> list[str]:
     if 'zero_stamp' in recent:
         warnings.append('frames have zero stamps, so their age is unknown')
     if age > _OLD_MS:
-        warnings.append(f'frames arrive {age / 1000:.1f} s old: check the link, clocks and use_sim_time')
+        warnings.append(
+            f'frames arrive {age / 1000:.1f} s old: check the link, clocks and use_sim_time'
+        )
     if age < _FUTURE_MS:
-        warnings.append(f'stamps are {-age / 1000:.1f} s in the future: check clocks and use_sim_time')
+        warnings.append(
+            f'stamps are {-age / 1000:.1f} s in the future: check clocks and use_sim_time'
+        )
     if len(recent.get('frames_dropped', ())) > 0.1 * len(recent.get('frames_received', ())):
         warnings.append('frames are dropped: the camera is faster than the model')
-    if 'no_colour' in recent:
-        warnings.append('the camera has no colour, so more signs are missed')
     return warnings

@@ -9,7 +9,9 @@ from abc_perception.results import LevelResult, Sign, Status
 from abc_perception.stamps import NANOSECONDS
 
 
-def to_message(types: Any, result: LevelResult, header: Any, frame_seq: int, seconds: float = 0) -> Any:
+def to_message(
+    types: Any, result: LevelResult, header: Any, frame_seq: int, seconds: float = 0
+) -> Any:
     """Build a HierarchicalPrediction. `seconds` is the processing time."""
     main = result.main_sign
     sec, nanosec = divmod(round(seconds * NANOSECONDS), NANOSECONDS)
@@ -37,7 +39,15 @@ def from_message(message: Any) -> LevelResult:
         x, y = sign.roi.x_offset, sign.roi.y_offset
         box = x, y, x + sign.roi.width, y + sign.roi.height
         signs.append(
-            Sign(sign.label, sign.class_id, sign.confidence, sign.urgent, box, sign.track_id, sign.distance)
+            Sign(
+                sign.label,
+                sign.class_id,
+                sign.confidence,
+                sign.urgent,
+                box,
+                sign.track_id,
+                sign.distance,
+            )
         )
     status = Status(message.status) if message.status <= max(Status) else Status.BAD_FRAME
     size = message.image_width, message.image_height
@@ -51,7 +61,11 @@ def processing_seconds(message: Any) -> float:
 
 def _sign_message(types: Any, sign: Sign) -> Any:
     roi = types.RegionOfInterest(
-        x_offset=sign.box[0], y_offset=sign.box[1], width=sign.width, height=sign.height, do_rectify=False
+        x_offset=sign.box[0],
+        y_offset=sign.box[1],
+        width=sign.width,
+        height=sign.height,
+        do_rectify=False,
     )
     return types.SignPrediction(
         track_id=sign.track_id,

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from abc_perception.arrays import Array, Boxes, Picture
-from abc_perception.blindness import is_featureless
+from abc_perception.blindness import is_featureless, lacks_colour
 from abc_perception.boxes import areas, centres, contains, intersections
 from abc_perception.bundle import PROPOSER, Bundle, BundleError, stage_file
 from abc_perception.crops import cut_crops, resize_crop
@@ -95,7 +95,7 @@ class Pipeline:
         Signs are tracked between frames that have a `time`, in seconds.
 
         Raises:
-            FrameError: instead of level 1, if the frame is too small or shows nothing.
+            FrameError: instead of level 1, if the frame is too small, grey or featureless.
         """
         size = frame.shape[1], frame.shape[0]
         if self._proposer:
@@ -109,7 +109,9 @@ class Pipeline:
             if signs:
                 outputs = self._stages[index](features)
                 rows, features = outputs[0].tolist(), outputs[-1]
-                signs = [_label(s, row, level, least, least) for s, row in zip(signs, rows, strict=True)]
+                signs = [
+                    _label(s, row, level, least, least) for s, row in zip(signs, rows, strict=True)
+                ]
             yield LevelResult(index + 1, self.level_count, tuple(signs), size)
 
     def _find_signs(
@@ -118,10 +120,13 @@ class Pipeline:
         options, thresholds, cut = self.options, self.bundle.thresholds, self.bundle.preprocessing
         height, width = frame.shape[:2]
         if min(width, height) < SMALLEST_FRAME:
-            raise FrameError(f'{width}x{height} is too small: {SMALLEST_FRAME} pixels a side is the least')
+            raise FrameError(
+                f'{width}x{height} is too small: {SMALLEST_FRAME} pixels a side is the least'
+            )
         boxes, _ = propose(proposer, frame, threshold=thresholds.proposal)
         extent = np.array([width, height, width, height])
-        boxes = boxes[contains(options.search_region * extent[None], centres(boxes))[0]][:MAX_CROPS]
+        region = extent[None] * np.array(options.search_region)
+        boxes = boxes[contains(region, centres(boxes))[0]][:MAX_CROPS]
 
         signs: list[Sign] = []
         features: Array = np.empty(0)
@@ -142,6 +147,8 @@ class Pipeline:
 
         if not signs and is_featureless(frame):
             raise FrameError('the frame is featureless: is the lens covered, or the room dark?')
+        if lacks_colour(frame):
+            raise FrameError('the frame is grey, but the model needs colour to find signs')
         ids = self._tracker.update(boxes.tolist(), [sign.urgent for sign in signs], time)
         return [replace(s, track_id=i) for s, i in zip(signs, ids, strict=True)], features
 
@@ -172,5 +179,9 @@ def _label(
     if confidence < (least_urgent if level.urgent[best] else least):
         return replace(sign, label=UNKNOWN, class_id=-1, confidence=confidence)
     return replace(
-        sign, label=level.labels[best], class_id=best, confidence=confidence, urgent=level.urgent[best]
+        sign,
+        label=level.labels[best],
+        class_id=best,
+        confidence=confidence,
+        urgent=level.urgent[best],
     )

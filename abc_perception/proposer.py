@@ -33,9 +33,7 @@ def halve(picture: Picture) -> Picture:
     return cv2.resize(even, (width, height), interpolation=cv2.INTER_AREA)
 
 
-def propose(
-    network: Network, frame: Picture, *, threshold: float
-) -> tuple[Boxes, Array]:
+def propose(network: Network, frame: Picture, *, threshold: float) -> tuple[Boxes, Array]:
     """Return candidate boxes in the frame's pixels and their scores, best first.
 
     The network maps 1 x H x W x 3 pixels to 1 x 5 x H/4 x W/4 cells: a logit, the offset of the
@@ -43,7 +41,7 @@ def propose(
     """
     floor = math.log(threshold / max(1 - threshold, 1e-9))
     found = [np.empty((0, 5), np.float32)]
-    for scale, picture in _pyramid(frame):
+    for scale, picture in pyramid(frame):
         found.append(_peaks(network(picture[None])[0][0], floor, scale))
     candidates = np.concatenate(found)
     boxes, scores = candidates[:, :4], 1 / (1 + np.exp(-candidates[:, 4]))
@@ -53,7 +51,8 @@ def propose(
     return boxes[order], scores[order]
 
 
-def _pyramid(picture: Picture) -> Iterator[tuple[int, Picture]]:
+def pyramid(picture: Picture) -> Iterator[tuple[int, Picture]]:
+    """Yield each scale's divisor and picture."""
     scale = 1
     while min(picture.shape[:2]) >= SMALLEST_FRAME:
         picture, scale = halve(picture), scale * 2

@@ -75,9 +75,11 @@ def picture_files(path: Path) -> list[Path]:
     """List the pictures in and below a folder, leaving out hidden ones."""
     if not path.is_dir():
         return [path]
+    # Below GTSDB's frames lie crops of the same signs, under the same names.
+    pattern = '*' if (path / 'gt.txt').is_file() else '**/*'
     files = natural_order(
         file
-        for file in path.rglob('*')
+        for file in path.glob(pattern)
         if file.suffix.lower() in PICTURE_SUFFIXES
         and not any(part.startswith('.') for part in file.relative_to(path).parts)
     )

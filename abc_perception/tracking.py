@@ -53,7 +53,9 @@ class Tracker:
                 old = unmatched.pop(track_id)
                 new.id, new.velocity = track_id, old.velocity
                 if now > old.seen:
-                    new.velocity += ((new.centre - old.centre) / (now - old.seen) - old.velocity) / 2
+                    new.velocity += (
+                        (new.centre - old.centre) / (now - old.seen) - old.velocity
+                    ) / 2
         for new in found:
             new.id = new.id or next(self._ids)
         self._tracks = [*unmatched.values(), *found]
@@ -63,7 +65,9 @@ class Tracker:
 def _cost(old: _Track, new: _Track) -> float:
     moved = new.centre - old.centre
     # The car may have driven on or stopped since, so either place will do.
-    shift = min(abs(moved), abs(moved - old.velocity * (new.seen - old.seen))) / max(old.size, new.size)
+    shift = min(abs(moved), abs(moved - old.velocity * (new.seen - old.seen))) / max(
+        old.size, new.size
+    )
     growth = abs(math.log(new.size / old.size))
     if shift > _MAX_SHIFT or growth > _MAX_GROWTH:
         return math.inf

@@ -8,7 +8,7 @@ from launch_ros.actions import Node
 
 from abc_perception.errors import REFUSED, InputError
 from abc_perception.nodes import launching
-from abc_perception.topics import SIM_IMAGE_TOPIC, SIM_REMAPPINGS, DEFAULT_IMAGE_TOPIC
+from abc_perception.topics import DEFAULT_IMAGE_TOPIC, SIM_IMAGE_TOPIC, SIM_REMAPPINGS
 
 ARGUMENTS = {
     'image_topic': 'The camera; CompressedImage if it ends in /compressed. Unset: camera/image_raw',
@@ -49,14 +49,25 @@ def _nodes(context: Any) -> list[Any]:
         unguarded = [('sim/cmd_vel_in', 'sim/cmd_vel')] if brake is False else []
         nodes.append(node('simulator', {}, remappings=unguarded))
         if brake is not False:
-            nodes.append(node('brake_guard', {'drive_type': 'twist'}, remappings=SIM_REMAPPINGS, respawn=True))
+            nodes.append(
+                node(
+                    'brake_guard', {'drive_type': 'twist'}, remappings=SIM_REMAPPINGS, respawn=True
+                )
+            )
     else:
         if given['source']:
             given['image_topic'] = given['image_topic'] or DEFAULT_IMAGE_TOPIC
             nodes.append(node('source', launching.texts(given, 'source', 'image_topic')))
         if brake:
             nodes.append(node('brake_guard', {}, respawn=True))
-    nodes.append(node('perception', launching.texts(given, 'image_topic', 'model', 'device'), respawn=True, respawn_delay=0.5))
+    nodes.append(
+        node(
+            'perception',
+            launching.texts(given, 'image_topic', 'model', 'device'),
+            respawn=True,
+            respawn_delay=0.5,
+        )
+    )
     return [*launching.transport_actions(given), *nodes]
 
 

@@ -20,7 +20,10 @@ ARGUMENTS = {
     'out': "The report's folder. Unset: abc-report",
     'namespace': 'Unset: a fresh one, so that a running car hears nothing of the replay',
     **launching.PERCEPTION_ARGUMENTS,
-    **{name: f'A limit that sets the exit status: {gate.description}' for name, gate in GATES.items()},
+    **{
+        name: f'A limit that sets the exit status: {gate.description}'
+        for name, gate in GATES.items()
+    },
 }
 
 
@@ -35,7 +38,12 @@ def _nodes(context: Any) -> list[Any]:
         raise InputError('name the recording with bag:=PATH')
     namespace = given['namespace'] or f'replay_{secrets.token_hex(3)}'
     # A car's parameter file may name its real camera, which must not mix into the replay.
-    perception = {'image_topic': 'replay/image', 'use_sim_time': False, 'autostart': True, 'camera_timeout_s': 0.5}
+    perception = {
+        'image_topic': 'replay/image',
+        'use_sim_time': False,
+        'autostart': True,
+        'camera_timeout_s': 0.5,
+    }
     replay = {
         **launching.texts(given, 'bag', 'bag_topic', 'labels', 'out'),
         **{f'limits.{name}': _number(given, name) for name in GATES if given[name]},
@@ -43,7 +51,10 @@ def _nodes(context: Any) -> list[Any]:
         'lockstep': bool(launching.flag(given, 'lockstep')),
     }
     parameters = {
-        'perception': [*launching.parameter_files(given), perception | launching.texts(given, 'model', 'device')],
+        'perception': [
+            *launching.parameter_files(given),
+            perception | launching.texts(given, 'model', 'device'),
+        ],
         'replay': [replay],
     }
     nodes = [

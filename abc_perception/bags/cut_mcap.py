@@ -49,24 +49,29 @@ class MendedMcap:
         return io.BufferedReader(_MendedStream(self._path, self._end))
 
 
-class _MendedStream(io.FileIO):
+class _MendedStream(io.RawIOBase):
     def __init__(self, path: Path, end: int) -> None:
-        super().__init__(path)
-        self._end = end
+        self._file, self._end = io.FileIO(path), end
+
+    def readable(self) -> bool:
+        return True
+
+    seekable = readable
 
     def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
         if whence == io.SEEK_END:
-            return super().seek(self._end + len(_FOOTER) + offset)
-        return super().seek(offset, whence)
+            return self._file.seek(self._end + len(_FOOTER) + offset)
+        return self._file.seek(offset, whence)
 
     def readinto(self, buffer: Any) -> int:
-        position = self.tell()
+        position = self._file.tell()
         if position < self._end:
-            return super().readinto(memoryview(buffer)[: self._end - position]) or 0
+            return self._file.readinto(memoryview(buffer)[: self._end - position]) or 0
         rest = _FOOTER[position - self._end :][: len(buffer)]
         buffer[: len(rest)] = rest
-        super().seek(len(rest), io.SEEK_CUR)
+        self._file.seek(len(rest), io.SEEK_CUR)
         return len(rest)
 
-    def readall(self) -> bytes:
-        return io.RawIOBase.readall(self)
+    def close(self) -> None:
+        self._file.close()
+        super().close()

@@ -57,14 +57,14 @@ class Bag(ExitStack):
         self.damage: list[str] = []
         """What could not be read."""
         self._readers: list[Any] = []
-        parts, faults = _parts(self.path), []
-        for part in parts:
-            try:
-                self._readers.append(self.enter_context(self._reader(part)))
-            except Exception as error:  # Each storage and codec library has its own errors.
-                faults.append(f'cannot read {part}: {error}. {_REMEDIES.get(part.suffix, "")}'.strip())
+        files, faults = _storage_files(self.path), []
+        # The metadata is tried first, as only it tells of compression.
+        if (self.path / 'metadata.yaml').is_file() and (fault := self._open(self.path)):
+            faults.append(fault)
         if not self._readers:
-            raise BagError('; '.join(faults))
+            faults += filter(None, map(self._open, files))
+        if not self._readers:
+            raise BagError(' '.join(faults))
         for fault in faults:
             self._note_damage(fault)
         self.topics: dict[str, str] = {
@@ -79,8 +79,12 @@ class Bag(ExitStack):
         """Return the wanted topic, or else the only one of these types."""
         choices = sorted(topic for topic, type_ in self.topics.items() if type_ in types)
         if not choices:
-            raise BagError(f'{self.path} has no {kind} topic, only: {", ".join(self.topics) or "nothing"}')
-        matches = [topic for topic in choices if not wanted or topic.strip('/') == wanted.strip('/')]
+            raise BagError(
+                f'{self.path} has no {kind} topic, only: {", ".join(self.topics) or "nothing"}'
+            )
+        matches = [
+            topic for topic in choices if not wanted or topic.strip('/') == wanted.strip('/')
+        ]
         if len(matches) != 1:
             problem = f'no {kind} topic {wanted}' if wanted else f'several {kind} topics'
             raise BagError(f'{self.path} has {problem}. Choose a topic from: {", ".join(choices)}')
@@ -102,6 +106,15 @@ class Bag(ExitStack):
             except Exception as error:  # As above.
                 self._note_damage(f'{self.path} is damaged, and was read only in part: {error}')
 
+    def _open(self, part: Path) -> str:
+        """Add a reader for a file or folder, or return why that failed."""
+        try:
+            self._readers.append(self.enter_context(self._reader(part)))
+        except Exception as error:  # Each storage and codec library has its own errors.
+            cause = str(error).rstrip('.')
+            return f'cannot read {part}: {cause}. {_REMEDIES.get(part.suffix, "")}'.strip()
+        return ''
+
     def _reader(self, part: Path) -> Any:
         if part.is_file() and part.suffix == '.bag':
             return rosbag1.Reader(part)
@@ -116,8 +129,7 @@ class Bag(ExitStack):
             _log.log(self._log_level, text)
 
 
-def _parts(path: Path) -> list[Path]:
-    """Return the folder if its metadata can be trusted, and else its storage files."""
+def _storage_files(path: Path) -> list[Path]:
     if not path.exists():
         raise BagError(f'{path} does not exist')
     if not path.is_dir():
@@ -127,6 +139,4 @@ def _parts(path: Path) -> list[Path]:
         raise BagError(f'{path} holds no bag files ({", ".join(_SUFFIXES)})')
     if len(files) > 1 and all(file.suffix == '.bag' for file in files):
         raise BagError(f'{path} holds several bags. Name one: {", ".join(f.name for f in files)}')
-    metadata = path / 'metadata.yaml'
-    intact = metadata.is_file() and metadata.stat().st_size and not any(map(is_cut_off, files))
-    return [path] if intact else files
+    return files

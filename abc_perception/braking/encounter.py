@@ -98,7 +98,9 @@ class Encounter:
         self.label = next(label for given, label in reversed(verdicts) if given == action)
         return action
 
-    def _verdict(self, levels: dict[int, Sign], settings: BrakeSettings) -> tuple[Action, str] | None:
+    def _verdict(
+        self, levels: dict[int, Sign], settings: BrakeSettings
+    ) -> tuple[Action, str] | None:
         """Return one frame's action and label, or None while a later level may still refine it."""
         finest = levels[max(levels)]
         if not finest.urgent:

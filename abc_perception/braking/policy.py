@@ -97,7 +97,9 @@ class BrakePolicy:
 
     def release(self, now: float) -> int:
         """Let the car past the signs that hold it now, and count them. Faults still stop it."""
-        holds = [e for e in self._encounters.values() if e.action(self.settings, now) >= Action.STOP]
+        holds = [
+            e for e in self._encounters.values() if e.action(self.settings, now) >= Action.STOP
+        ]
         for encounter in holds:
             encounter.waived = True
         return len(holds)
@@ -109,7 +111,9 @@ class BrakePolicy:
             action = encounter.action(settings, now)
             if action != Action.IGNORE:
                 speed = settings.creep_speed if action == Action.CREEP else 0
-                decisions.append(Decision(speed, encounter.label, encounter.track_id, action != Action.STOP))
+                decisions.append(
+                    Decision(speed, encounter.label, encounter.track_id, action != Action.STOP)
+                )
             elif now - encounter.last_seen > _FORGET_AFTER_S:
                 del self._encounters[key]
         strictest = min(decisions, key=lambda d: (d.max_speed, d.may_manoeuvre))

@@ -61,7 +61,9 @@ class BrakeSettings:
             if not (0 < value < math.inf or (value == 0 and name == 'max_frame_age_s')):
                 raise InputError(f'{name} must be above 0, not {value}')
         if self.brake_width_fraction > 1:
-            raise InputError(f'brake_width_fraction must be at most 1, not {self.brake_width_fraction}')
+            raise InputError(
+                f'brake_width_fraction must be at most 1, not {self.brake_width_fraction}'
+            )
         for label, entry in self.actions.items():
             is_limit = type(entry) in (int, float) and 0 < float(entry) < math.inf
             if not (is_limit or entry in (*ACTIONS, LIFT)):

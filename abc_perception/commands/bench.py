@@ -1,2 +1,120 @@
-"""x"""
-def add_arguments(p): pass
+"""Time the pipeline on this machine. Run it while nothing else does."""
+
+import json
+from argparse import ArgumentParser, Namespace
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import cv2
+
+from abc_perception.arrays import Picture
+from abc_perception.bundle import Bundle
+from abc_perception.commands.options import add_runtime, positive
+from abc_perception.errors import InputError
+from abc_perception.evaluation import benchmark
+from abc_perception.pipeline import Pipeline
+from abc_perception.runtime import Network
+from abc_perception.sim.camera import Camera
+from abc_perception.sim.course import DEMO_COURSE, Car, parse_course
+from abc_perception.sources import read_frames
+
+_MOST_FRAMES = 60
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    """Declare the options."""
+    parser.add_argument(
+        'path',
+        nargs='?',
+        type=Path,
+        metavar='PATH',
+        help=f'a folder, video or bag to take {_MOST_FRAMES} frames from (default: drawn ones)',
+    )
+    parser.add_argument('--topic', help="which of a bag's cameras to read")
+    parser.add_argument(
+        '--runs', default=1000, type=positive, help='frames to time (default: 1000)'
+    )
+    parser.add_argument(
+        '--baselines', type=Path, metavar='FOLDER', help='from `abc-train baselines`'
+    )
+    parser.add_argument('--ros', action='store_true', help='also time the live node, on loopback')
+    parser.add_argument('--json', action='store_true', help='print JSON in place of the table')
+    add_runtime(parser)
+
+
+def run(options: Namespace) -> int:
+    """Print the times in milliseconds, and their ratios."""
+    cv2.setNumThreads(1)  # As in the node.
+    bundle = Bundle.load(options.model)
+    crops = options.crops or not bundle.rejects_background
+    pipeline = Pipeline(bundle, device=options.device, threads=options.threads, crops=crops)
+
+    def load(graph: bytes) -> Network:
+        return Network(graph, device=options.device, threads=options.threads)
+
+    baselines = None
+    if options.baselines:
+        names = benchmark.DETECTOR_FILE, benchmark.ONE_PIECE_FILE
+        baselines = benchmark.Baselines(
+            *(load((options.baselines / name).read_bytes()) for name in names)
+        )
+    frames = _frames(options.path, options.topic)
+    times = {} if crops else benchmark.time_frames(pipeline, frames, options.runs, baselines)
+    times |= benchmark.time_classifier(pipeline, load, options.runs, baselines)
+    result = {
+        'hardware': benchmark.hardware(),
+        'settings': {
+            'frames': options.path.name if options.path else 'drawn',
+            'device': options.device,
+            'threads': options.threads,
+        },
+        'ms': times,
+        'ratios': benchmark.ratios(times),
+        'multiply_adds': bundle.about.get('multiply_adds', {}),
+    }
+    if options.ros:
+        node_times, result['node'] = _time_node(options, frames)
+        times |= node_times
+    print(json.dumps(result, indent=2) if options.json else _table(result))
+    return 0
+
+
+def _frames(path: Path | None, topic: str | None) -> list[Picture]:
+    if path:
+        return [frame.picture() for frame in islice(read_frames(path, topic=topic), _MOST_FRAMES)]
+    camera = Camera(parse_course(DEMO_COURSE))
+    return [camera.render(Car(x=index / 10))[0] for index in range(_MOST_FRAMES)]
+
+
+def _time_node(
+    options: Namespace, frames: list[Picture]
+) -> tuple[dict[str, Any], dict[str, float]]:
+    try:
+        from abc_perception.nodes.node_benchmark import time_node
+    except ImportError as error:
+        raise InputError(
+            f'--ros needs ROS 2 and the built packages to be sourced: {error}'
+        ) from error
+    parameters = {name: getattr(options, name) for name in ('model', 'device', 'threads', 'crops')}
+    return time_node(
+        [cv2.resize(f, benchmark.VGA, interpolation=cv2.INTER_AREA) for f in frames],
+        options.runs,
+        parameters,
+    )
+
+
+def _table(result: dict[str, Any]) -> str:
+    facts = result['hardware'] | result['settings']
+    lines = [', '.join(f'{key} {value}' for key, value in facts.items() if value), '']
+    keys = ('p50', 'p95', 'p99', 'max')
+    lines.append(f'{"milliseconds":<34}' + ''.join(f'{key:>9}' for key in keys))
+    lines += [
+        f'{name:<34}' + ''.join(f'{row[key]:9.3f}' for key in keys)
+        for name, row in result['ms'].items()
+    ]
+    for section in ('ratios', 'node', 'multiply_adds'):
+        if result.get(section):
+            lines += ['', section.replace('_', ' ')]
+            lines += [f'  {name:<32}{value:>12,}' for name, value in result[section].items()]
+    return '\n'.join(lines)

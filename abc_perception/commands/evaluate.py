@@ -17,14 +17,26 @@ from abc_perception.pipeline import Options
 def add_arguments(parser: ArgumentParser) -> None:
     """Declare the options."""
     parser.add_argument('path', type=Path, metavar='PATH')
-    parser.add_argument('--out', default=DEFAULT_FOLDER, type=Path, metavar='FOLDER', help='for the report (default: %(default)s)')
+    parser.add_argument(
+        '--out',
+        default=DEFAULT_FOLDER,
+        type=Path,
+        metavar='FOLDER',
+        help='for the report (default: %(default)s)',
+    )
     parser.add_argument('--json', action='store_true', help='print JSON in place of the summary')
-    parser.add_argument('--rerun', action='store_true', help='run the model even if the bag holds predictions')
+    parser.add_argument(
+        '--rerun', action='store_true', help='run the model even if the bag holds predictions'
+    )
     add_labels(parser)
     add_pipeline(parser)
-    limits = parser.add_argument_group(f'limits (the exit status is {GATE_FAILED} if one is broken)')
+    limits = parser.add_argument_group(
+        f'limits (the exit status is {GATE_FAILED} if one is broken)'
+    )
     for name, gate in GATES.items():
-        limits.add_argument(f'--{name.replace("_", "-")}', type=float, metavar='X', help=gate.description)
+        limits.add_argument(
+            f'--{name.replace("_", "-")}', type=float, metavar='X', help=gate.description
+        )
 
 
 def run(options: Namespace) -> int:
@@ -39,11 +51,15 @@ def run(options: Namespace) -> int:
         observations, method = offline.answered(source.observations(), pipeline), offline.METHOD
         model = options.model
     elif pipeline.options != Options():
-        raise InputError('the bag holds predictions, which these options cannot change; add --rerun')
+        raise InputError(
+            'the bag holds predictions, which these options cannot change; add --rerun'
+        )
     else:
         observations, method = source.observations(recorded=True), RECORDED_METHOD
         model = 'the one that was recorded (--rerun runs one anew)'
     limits = {name: limit for name in GATES if (limit := getattr(options, name)) is not None}
-    summary = evaluate(source, observations, method=method, model=model, limits=limits, folder=options.out)
+    summary = evaluate(
+        source, observations, method=method, model=model, limits=limits, folder=options.out
+    )
     print(as_json(summary) if options.json else as_text(summary, options.out))
     return GATE_FAILED if summary['broken_limits'] else 0

@@ -29,7 +29,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     """Declare the options."""
     parser.add_argument('path', type=Path, metavar='SOURCE')
     parser.add_argument('bag', type=Path, metavar='BAG', help='a folder that does not exist yet')
-    parser.add_argument('--rate', default=30, type=positive, help='frames a second, for pictures (default: 30)')
+    parser.add_argument(
+        '--rate', default=30, type=positive, help='frames a second, for pictures (default: 30)'
+    )
     parser.add_argument('--raw', action='store_true', help='store bgr8 images, not compressed ones')
     add_labels(parser)
     add_model(parser)
@@ -45,12 +47,20 @@ def run(options: Namespace) -> int:
     except BaseException:
         shutil.rmtree(options.bag)
         raise
-    print(f'Wrote {count} frames to {options.bag}', *(f'Note: {note}' for note in source.notes), sep='\n')
+    print(
+        f'Wrote {count} frames to {options.bag}',
+        *(f'Note: {note}' for note in source.notes),
+        sep='\n',
+    )
     return 0
 
 
 def _write(bag: BagWriter, source: Input, rate: int, *, raw: bool) -> int:
-    types, known, depth = message_classes(), meanings(source.hierarchy), len(source.hierarchy.levels)
+    types, known, depth = (
+        message_classes(),
+        meanings(source.hierarchy),
+        len(source.hierarchy.levels),
+    )
 
     def as_sign(true: TrueSign, size: tuple[int, int]) -> Sign:
         meaning = known[plain(true.label)]
@@ -67,7 +77,11 @@ def _write(bag: BagWriter, source: Input, rate: int, *, raw: bool) -> int:
         picture = observation.frame.picture()
         height, width = picture.shape[:2]
         if raw:
-            bag.write('/camera/image_raw', time, types.Image(header, height, width, 'bgr8', 0, 3 * width, picture.ravel()))
+            bag.write(
+                '/camera/image_raw',
+                time,
+                types.Image(header, height, width, 'bgr8', 0, 3 * width, picture.ravel()),
+            )
         else:
             message = types.CompressedImage(header, *_compressed(observation.frame, picture))
             bag.write('/camera/image_raw/compressed', time, message)

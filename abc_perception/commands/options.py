@@ -22,7 +22,9 @@ def positive(text: str) -> int:
 
 def add_model(parser: ArgumentParser) -> None:
     """Add the choice of a bundle."""
-    parser.add_argument('--model', default='', metavar='FOLDER', help='a bundle (default: the shipped one)')
+    parser.add_argument(
+        '--model', default='', metavar='FOLDER', help='a bundle (default: the shipped one)'
+    )
 
 
 def add_runtime(parser: ArgumentParser) -> None:
@@ -38,7 +40,9 @@ def add_pipeline(parser: ArgumentParser) -> None:
     add_runtime(parser)
     parser.add_argument('--topic', help="which of a bag's cameras to read")
     parser.add_argument('--threshold', default=0.0, type=float, help='confidence needed for urgent')
-    parser.add_argument('--sign-size-m', default=0.0, type=float, help="the signs' width, for distances")
+    parser.add_argument(
+        '--sign-size-m', default=0.0, type=float, help="the signs' width, for distances"
+    )
     parser.add_argument(
         '--search-region',
         default=WHOLE_FRAME,
@@ -62,17 +66,26 @@ def add_labels(parser: ArgumentParser) -> None:
     parser.add_argument(
         '--labels',
         metavar='PATH',
-        help=f'a CSV file, gt.txt, a folder of VOC or YOLO files, or "{NO_SIGNS}" for no signs at all',
+        help=f'CSV, gt.txt, a folder of VOC or YOLO files, or "{NO_SIGNS}" for no signs at all',
     )
     parser.add_argument(
-        '--rename', default=[], action='append', type=_pair, metavar='OLD=NEW', help="map a label to one of the model's"
+        '--rename',
+        default=[],
+        action='append',
+        type=_pair,
+        metavar='OLD=NEW',
+        help="map a label to one of the model's",
     )
-    parser.add_argument('--only', type=_span, metavar='FIRST-LAST', help='just the frames with these numbers')
+    parser.add_argument(
+        '--only', type=_span, metavar='FIRST-LAST', help='just the frames with these numbers'
+    )
 
 
 def input_from(options: Namespace, hierarchy: Hierarchy, topic: str | None = None) -> Input:
     """Build the input that `path` and `add_labels`' options describe."""
-    return Input(Path(options.path), hierarchy, topic, options.labels, dict(options.rename), options.only)
+    return Input(
+        Path(options.path), hierarchy, topic, options.labels, dict(options.rename), options.only
+    )
 
 
 def _pair(text: str) -> tuple[str, str]:

@@ -23,7 +23,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     """Declare the options."""
     parser.add_argument('paths', nargs='+', type=Path, metavar='PATH')
     parser.add_argument('--json', action='store_true', help='print a line of JSON for each frame')
-    parser.add_argument('--annotate', type=Path, metavar='FOLDER', help='write pictures to a new folder')
+    parser.add_argument(
+        '--annotate', type=Path, metavar='FOLDER', help='write pictures to a new folder'
+    )
     add_pipeline(parser)
 
 
@@ -47,12 +49,21 @@ def run(options: Namespace) -> int:
                 levels = list(pipeline.process(picture, time=frame.time, lens=frame.lens))
             except FrameError as error:
                 levels, fault, status = blind(Status.BAD_FRAME, pipeline.level_count), str(error), 1
-                print(f'error: {fault if frame.name in fault else f"{frame.name}: {fault}"}', file=sys.stderr)
+                print(
+                    f'error: {fault if frame.name in fault else f"{frame.name}: {fault}"}',
+                    file=sys.stderr,
+                )
             record = _record(frame.name, levels)
-            print(json.dumps(record | ({'error': fault} if fault else {})) if options.json else _text(record))
+            print(
+                json.dumps(record | ({'error': fault} if fault else {}))
+                if options.json
+                else _text(record)
+            )
             if folder and not fault:
                 jpeg = cv2.imencode('.jpg', annotate(picture, levels))[1]
-                (folder / f'{number:06}-{(frame.file or path).stem}.jpg').write_bytes(jpeg.tobytes())
+                (folder / f'{number:06}-{(frame.file or path).stem}.jpg').write_bytes(
+                    jpeg.tobytes()
+                )
     return status
 
 
@@ -72,7 +83,12 @@ def _sign_record(view: tuple[Sign, ...]) -> dict[str, Any]:
         'track_id': view[0].track_id,
         'distance': None if math.isnan(view[0].distance) else view[0].distance,
         'levels': [
-            {'label': s.label, 'class_id': s.class_id, 'confidence': s.confidence, 'urgent': s.urgent}
+            {
+                'label': s.label,
+                'class_id': s.class_id,
+                'confidence': s.confidence,
+                'urgent': s.urgent,
+            }
             for s in view
         ],
     }

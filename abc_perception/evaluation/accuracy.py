@@ -35,7 +35,11 @@ class Share:
 
     def summary(self) -> dict[str, Any]:
         """Return both counts, and the share, which is None with no tries."""
-        return {'count': self.hits, 'total': self.total, 'share': self.hits / self.total if self.total else None}
+        return {
+            'count': self.hits,
+            'total': self.total,
+            'share': self.hits / self.total if self.total else None,
+        }
 
 
 class Accuracy:
@@ -43,7 +47,11 @@ class Accuracy:
 
     def __init__(self, hierarchy: Hierarchy, gallery: Gallery) -> None:
         """Start with no frames."""
-        self._meanings, self._depth, self._gallery = meanings(hierarchy), len(hierarchy.levels), gallery
+        self._meanings, self._depth, self._gallery = (
+            meanings(hierarchy),
+            len(hierarchy.levels),
+            gallery,
+        )
         fine = hierarchy.levels[-1].labels
         is_gtsrb = self._depth > 1 and len(fine) == CLASS_COUNT and fine[STOP] == 'stop'
         self._precision = AveragePrecision() if is_gtsrb else None
@@ -63,7 +71,11 @@ class Accuracy:
         unclaimed = set(range(len(first.signs)))
         for sign, meaning in sorted(signs, key=lambda pair: not pair[1].urgent):
             # With no box to go by, a true sign takes any prediction that is left.
-            inside = [i for i, s in enumerate(first.signs) if (_lies_in(s, sign) if sign.box else i in unclaimed)]
+            inside = [
+                i
+                for i, s in enumerate(first.signs)
+                if (_lies_in(s, sign) if sign.box else i in unclaimed)
+            ]
             best = max(inside, key=lambda i, m=meaning: _fit(observation, i, m), default=None)  # type: ignore[misc]
             unclaimed -= set(inside) if sign.box else {best}
             self._score_sign(observation, sign, meaning, best)
@@ -73,7 +85,9 @@ class Accuracy:
             self._confusion[NO_SIGN].update(last.signs[index].label for index in unclaimed)
         boxed = [(m.class_id, s.box) for s, m in signs if s.box and len(m.path) == self._depth]
         if self._precision and len(observation.levels) == self._depth and len(boxed) == len(signs):
-            views = zip(*(observation.levels[n].signs for n in sorted(observation.levels)), strict=True)
+            views = zip(
+                *(observation.levels[n].signs for n in sorted(observation.levels)), strict=True
+            )
             self._precision.add(list(views), boxed)
 
     def summary(self, minutes: float | None) -> dict[str, Any]:
@@ -98,10 +112,14 @@ class Accuracy:
 
     def _meaning(self, sign: TrueSign) -> Meaning:
         if plain(sign.label) not in self._meanings:
-            raise InputError(f'the ground truth has the label "{sign.label}", which the model lacks')
+            raise InputError(
+                f'the ground truth has the label "{sign.label}", which the model lacks'
+            )
         return self._meanings[plain(sign.label)]
 
-    def _score_sign(self, observation: Observation, sign: TrueSign, meaning: Meaning, match: int | None) -> None:
+    def _score_sign(
+        self, observation: Observation, sign: TrueSign, meaning: Meaning, match: int | None
+    ) -> None:
         called_urgent = match is not None and observation.levels[1].signs[match].urgent
         if sign.box:
             width = sign.box[2] - sign.box[0]
@@ -128,7 +146,9 @@ class Accuracy:
                 if level == len(meaning.path):
                     self._confusion[true_label][label] += 1
                     if label != true_label:
-                        self._gallery.add('Wrong label', f'{true_label} as {label}', observation, sign.box)
+                        self._gallery.add(
+                            'Wrong label', f'{true_label} as {label}', observation, sign.box
+                        )
 
     def _score_frame(self, observation: Observation, *, has_urgent: bool) -> None:
         first, braking = observation.levels[1], set()
@@ -136,10 +156,14 @@ class Accuracy:
             self._false_frames.add(first.urgent)
         if first.urgent and not has_urgent:
             width = first.image_size[0]
-            near = not first.signs or any(s.urgent and _GUARD.nearness(s, width) >= 1 for s in first.signs)
+            near = not first.signs or any(
+                s.urgent and _GUARD.nearness(s, width) >= 1 for s in first.signs
+            )
             braking = {'any', 'near'} if near else {'any'}
             sign = first.main_sign
-            detail = f'confidence {sign.confidence:.2f}' if sign else observation.error or 'bad frame'
+            detail = (
+                f'confidence {sign.confidence:.2f}' if sign else observation.error or 'bad frame'
+            )
             if observation.time is None or not self._braking:
                 self._gallery.add('False brake', detail, observation, sign.box if sign else None)
         self._brakes.update(braking - self._braking)
@@ -154,5 +178,7 @@ def _lies_in(predicted: Sign, true: TrueSign) -> bool:
 
 def _fit(observation: Observation, index: int, meaning: Meaning) -> tuple[bool, int]:
     """Rank the predictions that could belong to one true sign."""
-    agreeing = sum(result.signs[index].label in meaning.path for result in observation.levels.values())
+    agreeing = sum(
+        result.signs[index].label in meaning.path for result in observation.levels.values()
+    )
     return observation.levels[1].signs[index].urgent == meaning.urgent, agreeing

@@ -31,7 +31,11 @@ class AveragePrecision:
         for name, ids in CATEGORIES.items():
             boxes = np.array([box for class_id, box in truth if class_id in ids]).reshape(-1, 4)
             self._totals[name] += len(boxes)
-            own = [(view[0].confidence * view[1].confidence, view[0].box) for view in views if _category(view) == name]
+            own = [
+                (view[0].confidence * view[1].confidence, view[0].box)
+                for view in views
+                if _category(view) == name
+            ]
             for score, box in sorted(own, reverse=True):
                 overlaps = iou(np.array([box]), boxes)[0]
                 hit = bool(len(boxes) and overlaps.max() >= 0.5)

@@ -32,10 +32,14 @@ class _Slot:
 
 def prediction_topics(bag: Bag, ending: str) -> list[str]:
     """List the bag's topics of our message type whose names end like this."""
-    return sorted(name for name, type_ in bag.topics.items() if type_ == PREDICTION and name.endswith(ending))
+    return sorted(
+        name for name, type_ in bag.topics.items() if type_ == PREDICTION and name.endswith(ending)
+    )
 
 
-def bag_observations(bag: Bag, camera: str | None, truth: str | None, levels: list[str]) -> Iterator[Observation]:
+def bag_observations(
+    bag: Bag, camera: str | None, truth: str | None, levels: list[str]
+) -> Iterator[Observation]:
     """Yield an observation for each frame that is in the bag, or that its predictions tell of."""
     others = [*levels, truth] if truth else levels
     items = bag_items(bag, camera, others) if camera else bag.records(others)
@@ -43,10 +47,14 @@ def bag_observations(bag: Bag, camera: str | None, truth: str | None, levels: li
     for slot in _joined(items, truth):
         if not camera and slot.frame_seq is not None:
             # With no camera topic, only the gaps in the numbering show the dropped frames.
-            for missing in range(slot.frame_seq if last_seq is None else last_seq + 1, slot.frame_seq):
+            for missing in range(
+                slot.frame_seq if last_seq is None else last_seq + 1, slot.frame_seq
+            ):
                 yield Observation(f'frame_seq {missing}', slot.time)
             last_seq = slot.frame_seq
-        if slot.parts != {_TRUTH}:
+        results = slot.observation.levels.values()
+        no_camera = any(result.status == Status.NO_CAMERA for result in results)
+        if _FRAME in slot.parts or (results and not no_camera):
             yield slot.observation
 
 
@@ -59,21 +67,27 @@ def _joined(items: Iterable[Frame | Record], truth_topic: str | None) -> Iterato
         while slots and (abs(time - slots[0].time) > _WINDOW_S or len(slots) > _MOST_OPEN):
             yield slots.popleft()
         if isinstance(item, Frame):
-            observation = _slot_for(slots, _FRAME, stamp_of(message) if message else -1, time).observation
+            observation = _slot_for(
+                slots, _FRAME, stamp_of(message) if message else -1, time
+            ).observation
             observation.name, observation.frame = item.name, item
         elif message and record.topic == truth_topic:
             signs = from_message(message).signs
             truth = [TrueSign(s.label, s.box if s.width else None) for s in signs]
             _slot_for(slots, _TRUTH, stamp_of(message), time).observation.truth = truth
-        elif message and message.status != Status.NO_CAMERA:
+        elif message:
             seconds = processing_seconds(message)
-            slot = _slot_for(slots, message.level, stamp_of(message), time - seconds, message.frame_seq)
+            slot = _slot_for(
+                slots, message.level, stamp_of(message), time - seconds, message.frame_seq
+            )
             slot.frame_seq = message.frame_seq
             slot.observation.add(from_message(message), seconds)
     yield from slots
 
 
-def _slot_for(slots: deque[_Slot], part: str | int, stamp: int, time: float, frame_seq: int | None = None) -> _Slot:
+def _slot_for(
+    slots: deque[_Slot], part: str | int, stamp: int, time: float, frame_seq: int | None = None
+) -> _Slot:
     """Match by frame_seq, else by stamp, and where stamps are zero by the time of recording."""
     free = [slot for slot in slots if slot.stamp == stamp and part not in slot.parts]
     same = [slot for slot in free if frame_seq is not None and slot.frame_seq == frame_seq] or [

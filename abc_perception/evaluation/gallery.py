@@ -33,7 +33,14 @@ class Gallery:
                 return
             self._pictured[kind, detail] = time
         self._counts[kind] += 1
-        self.entries.append({'kind': kind, 'detail': detail, 'frame': observation.name, 'jpeg': _thumbnail(observation, box)})
+        self.entries.append(
+            {
+                'kind': kind,
+                'detail': detail,
+                'frame': observation.name,
+                'jpeg': _thumbnail(observation, box),
+            }
+        )
 
 
 def _thumbnail(observation: Observation, box: Box | None) -> str:
@@ -51,5 +58,7 @@ def _thumbnail(observation: Observation, box: Box | None) -> str:
         picture = near if near.size else marked
     scale = _SIDE / max(picture.shape[:2])
     size = [max(round(side * scale), 1) for side in picture.shape[1::-1]]
-    small = cv2.resize(picture, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)
+    small = cv2.resize(
+        picture, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
+    )
     return base64.b64encode(cv2.imencode('.jpg', small)[1].tobytes()).decode()

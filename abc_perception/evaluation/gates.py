@@ -20,10 +20,16 @@ class Gate:
 
 
 GATES = {
-    'min_urgent_recall': Gate('share of urgent signs found', ('accuracy', 'urgent_recall', 'share'), True),
-    'min_accuracy': Gate('share right at the last level', ('accuracy', 'levels', '$', 'share'), True),
+    'min_urgent_recall': Gate(
+        'share of urgent signs found', ('accuracy', 'urgent_recall', 'share'), True
+    ),
+    'min_accuracy': Gate(
+        'share right at the last level', ('accuracy', 'levels', '$', 'share'), True
+    ),
     'max_false_frames': Gate('frames wrongly called urgent', ('accuracy', 'false_frames', 'count')),
-    'max_false_brakes_per_minute': Gate('false brakes a minute', ('accuracy', 'false_brakes_per_minute')),
+    'max_false_brakes_per_minute': Gate(
+        'false brakes a minute', ('accuracy', 'false_brakes_per_minute')
+    ),
     'max_latency_ms': Gate("level 1's p99 latency", ('latency_ms', 'level1', 'p99')),
     'max_dropped': Gate('frames with no level 1', ('frames', 'dropped')),
     'max_bad': Gate('unreadable or featureless frames', ('frames', 'bad')),
@@ -37,7 +43,9 @@ def check_limits(limits: Mapping[str, float]) -> None:
             raise InputError(f'there is no limit "{name}", only {", ".join(GATES)}')
         is_share = GATES[name].is_share
         if type(limit) not in (int, float) or not limit >= 0 or (is_share and limit > 1):
-            raise InputError(f'{name} must be {"from 0 to 1" if is_share else "0 or more"}, not {limit}')
+            raise InputError(
+                f'{name} must be {"from 0 to 1" if is_share else "0 or more"}, not {limit}'
+            )
 
 
 def broken_limits(summary: dict[str, Any], limits: Mapping[str, float]) -> list[str]:

@@ -1,6 +1,7 @@
 """GTSDB (Houben et al., 2013): road frames with a box around each sign."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,7 +10,9 @@ import numpy as np
 from abc_perception.arrays import Array, Boxes
 from abc_perception.errors import InputError
 
-TRAINING, VALIDATION, TEST = range(520), range(520, 600), range(600, 900)
+VALIDATION = [number for number in range(600) if number // 10 % 7 == 3]
+"""In runs of ten, because neighbouring frames may show one place. 600-899 are the test set."""
+TRAINING = [number for number in range(600) if number not in VALIDATION]
 
 
 @dataclass(frozen=True)
@@ -21,7 +24,7 @@ class RoadFrame:
     class_ids: Array
 
 
-def road_frames(root: Path, numbers: range) -> list[RoadFrame]:
+def road_frames(root: Path, numbers: Sequence[int]) -> list[RoadFrame]:
     """List the frames with the given numbers, whether they are stored as PPM, JPEG or PNG."""
     tables = sorted(root.glob('gt.txt')) or sorted(root.glob('FullIJCNN2013/gt.txt'))
     if not tables:

@@ -64,7 +64,9 @@ class Input:
                 frame = Frame(str(photo.path), number, file=photo.path)
                 yield Observation(frame.name, None, frame, [TrueSign(fine[photo.class_id])])
         else:
-            yield from (Observation(frame.name, frame.time, frame) for frame in read_frames(self.path))
+            yield from (
+                Observation(frame.name, frame.time, frame) for frame in read_frames(self.path)
+            )
 
     def _read_bag(self, recorded: bool) -> Iterator[Observation]:
         with Bag(self.path, quiet=True) as bag:
@@ -81,14 +83,20 @@ class Input:
 
     def _level_topics(self, bag: Bag) -> list[str]:
         first = self._own(bag, prediction_topics(bag, level_topic(1)), level_topic(1)) or ''
-        return [name for name in prediction_topics(bag, '') if re.fullmatch(rf'{re.escape(first[:-1])}\d+', name)]
+        return [
+            name
+            for name in prediction_topics(bag, '')
+            if re.fullmatch(rf'{re.escape(first[:-1])}\d+', name)
+        ]
 
     def _own(self, bag: Bag, topics: list[str], ending: str) -> str | None:
         """Of several cars' topics, take the one in the chosen camera's namespace."""
         camera = f'/{(self.topic or "").lstrip("/")}'
         own = [name for name in topics if camera.startswith(name.removesuffix(ending))]
         if len(topics) > 1 and not (self.topic and own):
-            raise BagError(f'{bag.path} has {" and ".join(topics)}. Choose a car by its camera topic')
+            raise BagError(
+                f'{bag.path} has {" and ".join(topics)}. Choose a car by its camera topic'
+            )
         return max(own or topics, key=len, default=None)
 
 

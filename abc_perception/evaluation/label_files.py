@@ -50,7 +50,9 @@ def _voc(path: Path) -> Entries:
     yield path.stem, None
     try:
         for item in ElementTree.parse(path).iterfind('object'):
-            corners = [item.findtext(f'bndbox/{tag}', '') for tag in ('xmin', 'ymin', 'xmax', 'ymax')]
+            corners = [
+                item.findtext(f'bndbox/{tag}', '') for tag in ('xmin', 'ymin', 'xmax', 'ymax')
+            ]
             yield path.stem, TrueSign(item.findtext('name', '').strip(), checked_box(corners))
     except (ElementTree.ParseError, ValueError) as error:
         raise InputError(f'{path}: {error}') from error
@@ -66,7 +68,9 @@ def _yolo_names(folder: Path) -> dict[int, str]:
             names = read_yaml(place / 'data.yaml').get('names', [])
             pairs = names.items() if isinstance(names, dict) else enumerate(names)
             return {index: str(name) for index, name in pairs}
-    raise InputError(f'the YOLO labels in {folder} need their class names: add classes.txt or data.yaml')
+    raise InputError(
+        f'the YOLO labels in {folder} need their class names: add classes.txt or data.yaml'
+    )
 
 
 def _yolo(path: Path, names: dict[int, str]) -> Entries:
@@ -81,6 +85,8 @@ def _yolo(path: Path, names: dict[int, str]) -> Entries:
             if class_id not in names:
                 raise ValueError(f'class {class_id:g} has no name')
         except ValueError as error:
-            raise InputError(f'{path}, line {number}: expected "class x y width height": {error}') from error
+            raise InputError(
+                f'{path}, line {number}: expected "class x y width height": {error}'
+            ) from error
         box = x - width / 2, y - height / 2, x + width / 2, y + height / 2
         yield path.stem, TrueSign(names[int(class_id)], box, relative=True)

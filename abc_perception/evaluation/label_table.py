@@ -42,9 +42,15 @@ def read_table(path: Path) -> Iterator[tuple[str, TrueSign | None]]:
             columns = _columns(header)
             named = [column for column in columns if column]
             if len(named) != len(set(named)) or len(named) not in (2, 6):
-                raise ValueError('expected frame and label, and all or none of x1, y1, x2, y2, once each')
+                raise ValueError(
+                    'expected frame and label, and all or none of x1, y1, x2, y2, once each'
+                )
             for row in rows:
-                cells = {column: cell.strip() for column, cell in zip(columns, row, strict=False) if column}
+                cells = {
+                    column: cell.strip()
+                    for column, cell in zip(columns, row, strict=False)
+                    if column
+                }
                 if any(cells.values()) and _columns(row) != columns and not row[0].startswith('#'):
                     if any(cell.strip() for cell in row[len(columns) :]):
                         raise ValueError('the row has more cells than the header')

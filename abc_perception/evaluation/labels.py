@@ -46,7 +46,9 @@ class Labels:
         """Look a picture up by its file name, and a frame of a bag or video by its number."""
         key = frame_key(frame.file.name) if frame.file else str(frame.number)
         if key in self._signs and self._matched.setdefault(key, frame.name) != frame.name:
-            raise InputError(f'{self._matched[key]} and {frame.name} would get the same labels; rename one')
+            raise InputError(
+                f'{self._matched[key]} and {frame.name} would get the same labels; rename one'
+            )
         return self._signs.get(key, [])
 
     def notes(self) -> list[str]:
@@ -58,7 +60,11 @@ class Labels:
                 f'no frame matches the labels in {self._path} ({examples}, ...). '
                 'Name pictures by their file, and the frames of a bag or video by number, from 0'
             )
-        notes = [f'{len(unmatched)} labelled frames were not among those read ({examples}, ...)'] if unmatched else []
+        notes = (
+            [f'{len(unmatched)} labelled frames were not among those read ({examples}, ...)']
+            if unmatched
+            else []
+        )
         if self._foreign:
             names = ', '.join(f'{name} ({count})' for name, count in self._foreign.most_common(12))
             notes.append(f'labels that the model lacks count as background: {names}')

@@ -37,19 +37,25 @@ class Leads:
         first, last = observation.levels.get(1), observation.levels.get(self._last)
         urgent = [sign for sign in first.signs if sign.urgent] if first else []
         if urgent and last:
-            self._milliseconds.append(observation.latency_ms[self._last] - observation.latency_ms[1])
+            self._milliseconds.append(
+                observation.latency_ms[self._last] - observation.latency_ms[1]
+            )
         if observation.time is None:
             return
         for sign in urgent:
             self._count += sign.track_id not in self._approaches
-            self._approaches.setdefault(sign.track_id, _Approach(self._frame, 0)).last_seen = self._frame
+            self._approaches.setdefault(
+                sign.track_id, _Approach(self._frame, 0)
+            ).last_seen = self._frame
         for sign in last.signs if last else ():
             approach = self._approaches.get(sign.track_id)
             if approach and not approach.named and sign.label != UNKNOWN:
                 approach.named = True
                 self._frames.append(self._frame - approach.first_urgent)
         self._approaches = {
-            key: a for key, a in self._approaches.items() if self._frame - a.last_seen < _TRACK_ENDS_AFTER
+            key: a
+            for key, a in self._approaches.items()
+            if self._frame - a.last_seen < _TRACK_ENDS_AFTER
         }
 
     def summary(self) -> dict[str, Any]:

@@ -23,7 +23,9 @@ def score(observations: Iterable[Observation], hierarchy: Hierarchy) -> dict[str
     levels = range(1, len(hierarchy.levels) + 1)
     gallery = Gallery()
     accuracy, leads = Accuracy(hierarchy, gallery), Leads(len(levels))
-    counts: Counter[str] = Counter(dict.fromkeys(('total', 'answered', 'dropped', 'bad', 'urgent'), 0))
+    counts: Counter[str] = Counter(
+        dict.fromkeys(('total', 'answered', 'dropped', 'bad', 'urgent'), 0)
+    )
     skipped: Counter[int] = Counter()
     seen: Counter[str] = Counter()
     latencies = {level: array('f') for level in levels}
@@ -37,7 +39,9 @@ def score(observations: Iterable[Observation], hierarchy: Hierarchy) -> dict[str
         if first is None:
             continue
         if first.level_count != len(levels):
-            raise InputError(f'the predictions have {first.level_count} levels, but the model has {len(levels)}')
+            raise InputError(
+                f'the predictions have {first.level_count} levels, but the model has {len(levels)}'
+            )
         if first.status == Status.OK:
             counts['urgent'] += first.urgent
             skipped.update(level for level in levels if level not in observation.levels)
@@ -46,7 +50,9 @@ def score(observations: Iterable[Observation], hierarchy: Hierarchy) -> dict[str
                 latencies[level].append(milliseconds)
         else:
             counts['bad'] += 1
-            gallery.add('Bad frame', observation.error or 'unreadable or featureless', observation, None)
+            gallery.add(
+                'Bad frame', observation.error or 'unreadable or featureless', observation, None
+            )
         if observation.truth is not None:
             accuracy.add(observation, observation.truth)
             if observation.time is not None and previous_time is not None:

@@ -24,7 +24,9 @@ class TrueSign:
         if not (self.box and self.relative):
             return self
         x1, y1, x2, y2 = self.box
-        return replace(self, box=(x1 * size[0], y1 * size[1], x2 * size[0], y2 * size[1]), relative=False)
+        return replace(
+            self, box=(x1 * size[0], y1 * size[1], x2 * size[0], y2 * size[1]), relative=False
+        )
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,9 @@ def meanings(hierarchy: Hierarchy) -> dict[str, Meaning]:
     table = {}
     for depth, level in enumerate(hierarchy.levels, 1):
         for fine_id, class_id in enumerate(level.of_class):
-            path = tuple(above.labels[above.of_class[fine_id]] for above in hierarchy.levels[:depth])
+            path = tuple(
+                above.labels[above.of_class[fine_id]] for above in hierarchy.levels[:depth]
+            )
             table[plain(path[-1])] = Meaning(path, class_id, level.urgent[class_id])
     fine = hierarchy.levels[-1].labels
     return {str(class_id): table[plain(label)] for class_id, label in enumerate(fine)} | table

@@ -78,7 +78,9 @@ class BrakeGuard(Node):
         stamp = stamp_of(message)
         age = (self.get_clock().now().nanoseconds - stamp) / NANOSECONDS if stamp else 0
         now, age = time.monotonic(), max(age, processing_seconds(message))
-        self._policy.observe(from_message(message), frame=message.frame_seq, now=now, stamp=stamp, age=age)
+        self._policy.observe(
+            from_message(message), frame=message.frame_seq, now=now, stamp=stamp, age=age
+        )
         if (decision := self._policy.decide(now)) != self._decision:
             self._send(decision)
         self._listen_to(message.level_count)
@@ -126,7 +128,7 @@ class BrakeGuard(Node):
         text = f'{decision.state.name} {decision.reason}'.strip()
         if len(writers) > 1:
             severity = Severity.ERROR
-            text = f'another publisher on {topic} bypasses the guard; its publishers: {", ".join(writers)}'
+            text = f'another publisher bypasses the guard. {topic} has: {", ".join(writers)}'
             self.get_logger().error(text, throttle_duration_sec=5)
         report = Report(severity, text, {'max_speed': f'{decision.max_speed:.2f}'})
         self._diagnostics.publish(diagnostics_message(self, report))

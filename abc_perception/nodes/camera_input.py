@@ -38,7 +38,8 @@ class CameraInput:
             and self._node.count_publishers(name)
             and not name.endswith(DEBUG_TOPIC)
         ]
-        return f'no frames on {self._frames.topic}. Image topics with a publisher: {", ".join(others) or "none"}'
+        found = ', '.join(others) or 'none'
+        return f'no frames on {self._frames.topic}. Image topics with a publisher: {found}'
 
     def close(self) -> None:
         """Unsubscribe."""

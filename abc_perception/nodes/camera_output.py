@@ -32,7 +32,9 @@ class CameraOutput:
             values = {name: getattr(recorded, name) for name in names}
             return self._type(data=byte_array(recorded.data), **values)
         try:
-            return (jpeg_message if self._compressed else image_message)(frame.picture(), self._type().header)
+            return (jpeg_message if self._compressed else image_message)(
+                frame.picture(), self._type().header
+            )
         except FrameError as error:
             self._log.error(f'{frame.name}: {error}', throttle_duration_sec=5)
             return self._type()
@@ -41,9 +43,17 @@ class CameraOutput:
         """Publish the frame's message and its calibration under this header."""
         if info := frame.camera_info:
             copy = CameraInfo(header=header, width=info.width, height=info.height)
-            copy.distortion_model, copy.binning_x, copy.binning_y = info.distortion_model, info.binning_x, info.binning_y
+            copy.distortion_model, copy.binning_x, copy.binning_y = (
+                info.distortion_model,
+                info.binning_x,
+                info.binning_y,
+            )
             for name in 'dkrp':  # ROS 1 spells these in capitals.
-                setattr(copy, name, getattr(info, name if hasattr(info, name) else name.upper()).tolist())
+                setattr(
+                    copy,
+                    name,
+                    getattr(info, name if hasattr(info, name) else name.upper()).tolist(),
+                )
             for name in copy.roi.get_fields_and_field_types():
                 setattr(copy.roi, name, getattr(info.roi, name))
             self._info.publish(copy)

@@ -1,4 +1,4 @@
-"""Watch the simulated drive: narrate it, measure the stop, and record a bag."""
+"""Drive the simulated car at full speed, narrate what happens, and record a bag."""
 
 import math
 import time
@@ -6,8 +6,7 @@ from functools import partial
 from typing import Any
 
 from abc_msgs.msg import BrakeState, HierarchicalPrediction
-from geometry_msgs.msg import PoseStamped, Twist
-from rclpy.node import Node
+from geometry_msgs.msg import PoseStamped, Twist, Vector3
 from rclpy.serialization import serialize_message
 from sensor_msgs.msg import CameraInfo, CompressedImage
 
@@ -18,13 +17,14 @@ from abc_perception.messages import processing_seconds
 from abc_perception.sim.course import Post
 from abc_perception.topics import SIM_IMAGE_TOPIC, TRUTH_TOPIC, camera_info_topic, level_topic
 
+CRUISE_SPEED = 1.0
 
-class DemoObserver(Node):
-    """Prints a line whenever something new happens."""
 
-    def __init__(self, bag: BagWriter, stop_sign: Post) -> None:
+class DemoObserver:
+    """Sets off once every topic has been heard, and prints a line whenever something is new."""
+
+    def __init__(self, node: Any, bag: BagWriter, stop_sign: Post) -> None:
         """Subscribe to everything."""
-        super().__init__('observer')
         self._bag, self._stop_sign = bag, stop_sign
         self._start: float | None = None
         self._told: set[tuple[int, int]] = set()
@@ -36,7 +36,11 @@ class DemoObserver(Node):
         self.is_ready = False
         """Whether the guard has let the car go yet."""
         self._recording = False
-        levels = {level_topic(level): (HierarchicalPrediction, self._on_level) for level in (1, 2, 3)}
+        self._unheard: set[str] = set()
+        self._planner = node.create_publisher(Twist, 'sim/cmd_vel_in', 1)
+        levels = {
+            level_topic(level): (HierarchicalPrediction, self._on_level) for level in (1, 2, 3)
+        }
         for topic, (kind, callback) in {
             **levels,
             'abc/brake': (BrakeState, self._on_brake),
@@ -46,7 +50,8 @@ class DemoObserver(Node):
             camera_info_topic(SIM_IMAGE_TOPIC): (CameraInfo, None),
             TRUTH_TOPIC: (HierarchicalPrediction, None),
         }.items():
-            self.create_subscription(kind, topic, partial(self._on_message, topic, callback), 50)
+            self._unheard.add(topic)
+            node.create_subscription(kind, topic, partial(self._on_message, topic, callback), 50)
 
     def describe_stop(self) -> str:
         """Say where the car stopped."""
@@ -58,11 +63,16 @@ class DemoObserver(Node):
         )
 
     def _on_message(self, topic: str, callback: Any, message: Any) -> None:
+        self._unheard.discard(topic)
+        if topic == 'sim/pose' and not self._unheard:
+            self._planner.publish(Twist(linear=Vector3(x=CRUISE_SPEED)))
         self._recording |= self.is_ready and topic == SIM_IMAGE_TOPIC
         if self._recording:
             kind = type(message)
             type_name = f'{kind.__module__.split(".")[0]}/msg/{kind.__name__}'
-            self._bag.write_serialised(f'/{topic}', time.time_ns(), type_name, serialize_message(message))
+            self._bag.write_serialised(
+                f'/{topic}', time.time_ns(), type_name, serialize_message(message)
+            )
         if callback:
             callback(message)
 
@@ -72,15 +82,17 @@ class DemoObserver(Node):
 
     def _on_level(self, message: Any) -> None:
         for sign in message.signs:
-            if self.is_ready and sign.label != UNKNOWN and (sign.track_id, message.level) not in self._told:
+            is_news = sign.label != UNKNOWN and (sign.track_id, message.level) not in self._told
+            if self.is_ready and is_news and not math.isnan(sign.distance):
                 self._told.add((sign.track_id, message.level))
                 self._tell(
-                    f'level {message.level}: {sign.label:<15} sign {sign.track_id}, {sign.distance:.1f} m ahead, '
+                    f'level {message.level}: {sign.label:<15} sign {sign.track_id}, '
+                    f'{sign.distance:.1f} m ahead, '
                     f'{processing_seconds(message) * 1000:.1f} ms after the frame'
                 )
 
     def _on_brake(self, message: Any) -> None:
-        self.is_ready |= message.state != State.STOPPED
+        self.is_ready |= message.state != State.STOPPED and not self._unheard
         if self.is_ready and (message.state, message.reason) != self._brake:
             self._brake = message.state, message.reason
             limit = f' to {message.max_speed:.2f} m/s' if 0 < message.max_speed < math.inf else ''

@@ -19,7 +19,9 @@ def drive_message_type(drive_type: str) -> Any:
             raise InputError('drive_type "ackermann" needs the package ackermann_msgs') from error
         return AckermannDriveStamped
     if drive_type not in ('twist', 'twist_stamped'):
-        raise InputError(f'drive_type must be twist, twist_stamped or ackermann, not "{drive_type}"')
+        raise InputError(
+            f'drive_type must be twist, twist_stamped or ackermann, not "{drive_type}"'
+        )
     return Twist if drive_type == 'twist' else TwistStamped
 
 

@@ -6,7 +6,6 @@ from itertools import count
 from typing import Any
 
 from abc_perception.anytime import AnytimePolicy
-from abc_perception.blindness import lacks_colour
 from abc_perception.decoding import FrameError, decode_message
 from abc_perception.distance import Lens
 from abc_perception.health import Health
@@ -45,7 +44,7 @@ class FrameWorker:
         self._node, self._pipeline, self._outputs = node, pipeline, outputs
         self._parameters, self._health = parameters, health
         self._mailbox: Mailbox[_Arrival] = Mailbox()
-        self._numbers, self._last_number = count(1), 0
+        self._numbers = count(1)
         self._anytime, self._freeze = AnytimePolicy(), FreezeDetector()
         self.camera_is_silent = False
 
@@ -54,6 +53,10 @@ class FrameWorker:
         now = time.monotonic()
         if self._mailbox.put(_Arrival(message, lens, now, next(self._numbers))):
             self._health.note('frames_dropped', now)
+
+    def open(self) -> None:
+        """Get ready for `work`, again after a `close`. Frame numbers go on counting."""
+        self._mailbox = Mailbox()
 
     def close(self) -> None:
         """Make `work` return after the stage that is running."""
@@ -68,9 +71,8 @@ class FrameWorker:
                 return
             self.camera_is_silent = frame is None
             if frame is None:
-                self._report_blind(Status.NO_CAMERA, header_now(self._node), self._last_number)
+                self._report_blind(Status.NO_CAMERA, header_now(self._node), next(self._numbers))
                 continue
-            self._last_number = frame.number
             try:
                 self._answer(frame, timeout)
             except FrameError as error:
@@ -80,7 +82,11 @@ class FrameWorker:
                 self._node.get_logger().error(f'Bad frame: {error}', throttle_duration_sec=5)
 
     def _answer(self, frame: _Arrival, timeout: float) -> None:
-        settings, header, stamp = self._parameters.current, frame.message.header, stamp_of(frame.message)
+        settings, header, stamp = (
+            self._parameters.current,
+            frame.message.header,
+            stamp_of(frame.message),
+        )
         if self._freeze.frozen_for(stamp, frame.received) > timeout:
             self._report_blind(Status.NO_CAMERA, header, frame.number)
             self._health.fault('the camera repeats one stamp', frame.received)
@@ -101,14 +107,14 @@ class FrameWorker:
             if result.level == result.level_count:
                 self._anytime.completed()
             elif self._mailbox.closed or self._anytime.gives_way(
-                elapsed_ms=elapsed * 1000, deadline_ms=settings.deadline_ms, newer_frame=self._mailbox.full
+                elapsed_ms=elapsed * 1000,
+                deadline_ms=settings.deadline_ms,
+                newer_frame=self._mailbox.full,
             ):
                 self._health.note('frames_cut_short', frame.received)
                 break
 
         self._health.note('frames_processed', frame.received)
-        if lacks_colour(picture):
-            self._health.note('no_colour', frame.received)
         self._outputs.extras(picture, levels, header, busy=self._mailbox.full)
 
     def _report_blind(self, status: Status, header: Any, number: int) -> None:

@@ -22,7 +22,10 @@ PERCEPTION_ARGUMENTS = {
 
 def declare(arguments: Mapping[str, str]) -> list[Any]:
     """Declare launch arguments that are empty unless set, and so override no parameter file."""
-    return [DeclareLaunchArgument(name, default_value='', description=text) for name, text in arguments.items()]
+    return [
+        DeclareLaunchArgument(name, default_value='', description=text)
+        for name, text in arguments.items()
+    ]
 
 
 def flag(given: Mapping[str, str], name: str) -> bool | None:
@@ -34,7 +37,7 @@ def flag(given: Mapping[str, str], name: str) -> bool | None:
 
 
 def texts(given: Mapping[str, str], *names: str) -> dict[str, Any]:
-    """Turn the arguments that are set into parameters that stay text, even if they look like YAML."""
+    """Turn the arguments that are set into parameters that stay text, whatever they look like."""
     return {name: ParameterValue(given[name], value_type=str) for name in names if given[name]}
 
 
@@ -45,7 +48,9 @@ def parameter_files(given: Mapping[str, str]) -> list[str]:
 
 def transport_actions(given: Mapping[str, str]) -> list[Any]:
     """Give what is launched a shared-memory segment that holds whole frames."""
-    if given['dds_profile'] == 'none' or (not given['dds_profile'] and user_chose_transport(os.environ)):
+    if given['dds_profile'] == 'none' or (
+        not given['dds_profile'] and user_chose_transport(os.environ)
+    ):
         return []
     ours = Path(get_package_share_directory('abc_perception'), 'config', 'fastdds-large-frames.xml')
     profile = _existing(given, 'dds_profile') if given['dds_profile'] else str(ours)

@@ -11,9 +11,14 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import IO, Any
 
+import rclpy
 from ament_index_python import get_package_share_directory
+from rclpy.signals import SignalHandlerOptions
 
 from abc_perception.transport import PROFILE_VARIABLES
+
+QUIET = ('--log-level', 'fatal')
+"""Arguments for a perception node that would rightly complain of a camera that starts later."""
 
 
 def stay_on_loopback() -> None:
@@ -38,6 +43,15 @@ class LocalGraph(ExitStack):
         """Pick the namespace."""
         super().__init__()
         self.namespace = f'/abc_{secrets.token_hex(4)}'
+
+    def join(self, name: str) -> Any:
+        """Return a node of this process in the graph's namespace."""
+        if not rclpy.ok():
+            rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
+            self.callback(rclpy.shutdown)
+        node = rclpy.create_node(name, namespace=self.namespace)
+        self.callback(node.destroy_node)
+        return node
 
     def start(
         self,

@@ -19,10 +19,21 @@ class MatchedSubscription:
     """
 
     def __init__(
-        self, node: Any, message_type: Any, topic: str, callback: Callable[[Any], None], *, latched: bool = False
+        self,
+        node: Any,
+        message_type: Any,
+        topic: str,
+        callback: Callable[[Any], None],
+        *,
+        latched: bool = False,
     ) -> None:
         """Subscribe with depth 1. With `latched`, also take a message that was sent before."""
-        self._node, self._type, self._callback, self._latched = node, message_type, callback, latched
+        self._node, self._type, self._callback, self._latched = (
+            node,
+            message_type,
+            callback,
+            latched,
+        )
         self._qos = QoSProfile(depth=1)
         self._subscription = self._subscribe(topic)
         self.topic: str = self._subscription.topic_name
@@ -35,7 +46,9 @@ class MatchedSubscription:
         qos = QoSProfile(depth=1)
         if any(offer.reliability == ReliabilityPolicy.BEST_EFFORT for offer in offers):
             qos.reliability = ReliabilityPolicy.BEST_EFFORT
-        if self._latched and {offer.durability for offer in offers} == {DurabilityPolicy.TRANSIENT_LOCAL}:
+        if self._latched and {offer.durability for offer in offers} == {
+            DurabilityPolicy.TRANSIENT_LOCAL
+        }:
             qos.durability = DurabilityPolicy.TRANSIENT_LOCAL
         if offers and qos != self._qos:
             self.close()

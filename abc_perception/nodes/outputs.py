@@ -34,7 +34,9 @@ class Outputs:
             for level in range(1, level_count + 1)
         ]
         self._debug = node.create_publisher(Image, DEBUG_TOPIC, 1)
-        self._detections = vision and node.create_publisher(vision.Detection2DArray, 'abc/detections', 5)
+        self._detections = vision and node.create_publisher(
+            vision.Detection2DArray, 'abc/detections', 5
+        )
         self._drawn_at = -math.inf
 
     def level(self, result: LevelResult, header: Any, frame_seq: int, seconds: float) -> None:
@@ -42,14 +44,18 @@ class Outputs:
         message = to_message(PREDICTION_TYPES, result, header, frame_seq, seconds)
         self._levels[result.level - 1].publish(message)
 
-    def extras(self, picture: Picture, levels: Sequence[LevelResult], header: Any, *, busy: bool) -> None:
-        """Publish detections and the debug image. With a frame waiting, drawing is mostly left out."""
+    def extras(
+        self, picture: Picture, levels: Sequence[LevelResult], header: Any, *, busy: bool
+    ) -> None:
+        """Publish detections and the debug image. While `busy`, drawing is mostly left out."""
         if self._detections and self._detections.get_subscription_count():
             found = [_detection(sign, header) for sign in levels[-1].signs]
             self._detections.publish(vision.Detection2DArray(header=header, detections=found))
         due = not busy or time.monotonic() - self._drawn_at > _DEBUG_PERIOD_WHEN_BUSY
         if due and self._debug.get_subscription_count():
-            self._debug.publish(image_message(annotate(picture, levels, max_width=_DEBUG_WIDTH), header))
+            self._debug.publish(
+                image_message(annotate(picture, levels, max_width=_DEBUG_WIDTH), header)
+            )
             self._drawn_at = time.monotonic()
 
 

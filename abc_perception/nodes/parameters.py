@@ -33,7 +33,11 @@ class Parameters(Generic[Settings]):
             node.get_logger().warning(f'Ignoring "{name}", which is no parameter of this node')
 
         for field, value in asdict(self.current).items():  # type: ignore[call-overload]
-            entries = {f'{field}.{k}': v for k, v in value.items()} if isinstance(value, dict) else {field: value}
+            entries = (
+                {f'{field}.{k}': v for k, v in value.items()}
+                if isinstance(value, dict)
+                else {field: value}
+            )
             for name, entry in entries.items():
                 descriptor = ParameterDescriptor(
                     description=get_args(self._hints[field])[1],

@@ -35,7 +35,8 @@ class PerceptionNode(LifecycleNode):
             bundle, device=settings.device, threads=settings.threads, crops=settings.crops
         )
         self._health = Health()
-        self._outputs = Outputs(self, self._pipeline.level_count)
+        outputs = Outputs(self, self._pipeline.level_count)
+        self._worker = FrameWorker(self, self._pipeline, outputs, self._config, self._health)
         self._diagnostics = self.create_publisher(DiagnosticArray, 'diagnostics', 5)
         self._thread: threading.Thread | None = None
         steady_timer(self, 0.1, self._follow_camera)
@@ -52,7 +53,7 @@ class PerceptionNode(LifecycleNode):
 
     def on_activate(self, state: Any) -> Any:
         """Start answering frames."""
-        self._worker = FrameWorker(self, self._pipeline, self._outputs, self._config, self._health)
+        self._worker.open()
         self._camera = CameraInput(self, self._config.current.image_topic, self._on_frame)
         self._thread = self._leave.thread(self._worker.work)
         self.get_logger().info(f'Ready, on {self._config.current.device}')
@@ -77,7 +78,9 @@ class PerceptionNode(LifecycleNode):
         now, stamp = time.monotonic(), stamp_of(message)
         self._health.note('frames_received', now)
         if stamp:
-            self._health.note('frame_age_ms', now, (self.get_clock().now().nanoseconds - stamp) / 1e6)
+            self._health.note(
+                'frame_age_ms', now, (self.get_clock().now().nanoseconds - stamp) / 1e6
+            )
         else:
             self._health.note('zero_stamp', now)
         self._worker.submit(message, self._camera.lens)

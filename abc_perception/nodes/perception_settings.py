@@ -19,7 +19,9 @@ FIXED = ('model', 'device', 'threads', 'crops', 'autostart')
 class PerceptionSettings:
     """config/car.yaml says more about each."""
 
-    image_topic: Annotated[str, 'Image, or CompressedImage if it ends in /compressed'] = DEFAULT_IMAGE_TOPIC
+    image_topic: Annotated[str, 'Image, or CompressedImage if it ends in /compressed'] = (
+        DEFAULT_IMAGE_TOPIC
+    )
     model: Annotated[str, "A bundle's folder; empty for the shipped model"] = ''
     device: Annotated[str, 'cpu, cuda or tensorrt'] = 'cpu'
     threads: Annotated[int, 'Threads for ONNX Runtime'] = 1
@@ -41,7 +43,9 @@ class PerceptionSettings:
         if not 0 <= self.deadline_ms < math.inf:
             raise InputError(f'deadline_ms must be 0 or more, not {self.deadline_ms}')
         if not 0.01 <= self.camera_timeout_s <= 3600:
-            raise InputError(f'camera_timeout_s must be from 0.01 to 3600, not {self.camera_timeout_s}')
+            raise InputError(
+                f'camera_timeout_s must be from 0.01 to 3600, not {self.camera_timeout_s}'
+            )
         _ = self.options
 
     @cached_property

@@ -1,4 +1,4 @@
-"""The `replay` node: plays a recording through a live perception node, and scores what comes back."""
+"""The `replay` node: plays a recording through a live perception node, and scores the answers."""
 
 import threading
 import time
@@ -45,7 +45,9 @@ class ReplaySettings:
     speed: Annotated[float, 'A multiple of the recorded speed'] = 1.0
     lockstep: Annotated[bool, 'Send each frame when the last one is fully answered'] = False
     out: Annotated[str, "The report's folder"] = DEFAULT_FOLDER
-    limits: Annotated[dict[str, float], 'A limit that sets the exit status'] = field(default_factory=dict)
+    limits: Annotated[dict[str, float], 'A limit that sets the exit status'] = field(
+        default_factory=dict
+    )
 
     def __post_init__(self) -> None:
         """Refuse values out of range."""
@@ -66,7 +68,9 @@ class ReplayNode(Node):
         """Start playing as soon as perception is ready."""
         super().__init__('replay')
         self._leave = leave
-        self._settings = settings = Parameters(self, ReplaySettings(), fixed=ReplaySettings.__annotations__).current
+        self._settings = settings = Parameters(
+            self, ReplaySettings(), fixed=ReplaySettings.__annotations__
+        ).current
         path = Path(settings.bag).expanduser()
         if not (settings.bag and path.exists()):
             raise InputError(f'bag must name a recording, but "{settings.bag}" does not exist')
@@ -85,7 +89,8 @@ class ReplayNode(Node):
     def _on_level(self, message: Any) -> None:
         now = time.perf_counter()
         with self._changed:
-            self._heard.add(message.level)
+            if message.status != Status.NO_CAMERA:
+                self._heard.add(message.level)
             flight = self._flights.get(stamp_of(message))
             if flight and message.status != Status.NO_CAMERA:
                 flight.observation.add(from_message(message), now - flight.sent)
@@ -99,7 +104,7 @@ class ReplayNode(Node):
             return bool(condition())
 
     def _call(self, client: Any, request: Any) -> Any:
-        """Ask perception, and ask again if need be: an answer sent too soon after discovery is lost."""
+        """Ask perception, again if need be: an answer sent too soon after discovery is lost."""
         deadline = time.monotonic() + _START_TIMEOUT_S
         while time.monotonic() < deadline and self._wait(client.service_is_ready, _START_TIMEOUT_S):
             answer = client.call_async(request)
@@ -111,15 +116,28 @@ class ReplayNode(Node):
 
     def _replay(self) -> None:
         settings, folder = self._settings, Path(self._settings.out).expanduser()
-        model = self._call(self._get_parameters, GetParameters.Request(names=['model'])).values[0].string_value
-        source = Input(self._path, Bundle.load(model).hierarchy, settings.bag_topic, settings.labels)
+        model = (
+            self._call(self._get_parameters, GetParameters.Request(names=['model']))
+            .values[0]
+            .string_value
+        )
+        source = Input(
+            self._path, Bundle.load(model).hierarchy, settings.bag_topic, settings.labels
+        )
         self._level_count = len(source.hierarchy.levels)
         for level in range(1, self._level_count + 1):
-            self.create_subscription(HierarchicalPrediction, level_topic(level), self._on_level, 100)
+            self.create_subscription(
+                HierarchicalPrediction, level_topic(level), self._on_level, 100
+            )
         pace = 'in lock step' if settings.lockstep else f'at {settings.speed:g}x speed'
-        method = f'replayed through the live node {pace}; latency from frame published to message received'
+        method = f'live replay {pace}; latency from frame published to message received'
         summary = evaluate(
-            source, self._play(source), method=method, model=model, limits=settings.limits, folder=folder
+            source,
+            self._play(source),
+            method=method,
+            model=model,
+            limits=settings.limits,
+            folder=folder,
         )
         print(as_text(summary, folder), flush=True)
         self._leave.status = GATE_FAILED if summary['broken_limits'] else 0
@@ -146,14 +164,18 @@ class ReplayNode(Node):
             camera.publish(message, frame, header_at(stamp, 'camera'))
             if settings.lockstep:
                 self._await(stamp)
-            while order and (self._is_complete(order[0]) or len(order) > _MOST_IN_FLIGHT * max(settings.speed, 1)):
+            while order and (
+                self._is_complete(order[0]) or len(order) > _MOST_IN_FLIGHT * max(settings.speed, 1)
+            ):
                 yield self._land(order.popleft())
         if order and not settings.lockstep:
             self._await(order[-1], patience=1.0)
         yield from map(self._land, order)
 
     def _await(self, stamp: int, patience: float = _ANSWER_TIMEOUT_S) -> None:
-        if not self._wait(lambda: self._is_complete(stamp), patience) and not self.count_publishers(level_topic(1)):
+        if not self._wait(lambda: self._is_complete(stamp), patience) and not self.count_publishers(
+            level_topic(1)
+        ):
             raise InputError('the perception node is gone')
 
     def _is_complete(self, stamp: int) -> bool:
@@ -168,14 +190,16 @@ class ReplayNode(Node):
         topic = 'replay/image/compressed' if compressed else 'replay/image'
         camera = CameraOutput(self, topic)
         values = {'image_topic': topic} | ({'deadline_ms': 0.0} if self._settings.lockstep else {})
-        request = SetParameters.Request(parameters=[Parameter(k, value=v).to_parameter_msg() for k, v in values.items()])
+        request = SetParameters.Request(
+            parameters=[Parameter(k, value=v).to_parameter_msg() for k, v in values.items()]
+        )
         self._call(self._set_parameters, request)
-        # With no frames yet, perception sends NO_CAMERA on every level.
-        if not self._wait(
-            lambda: len(self._heard) == self._level_count and camera.images.get_subscription_count(), _START_TIMEOUT_S
-        ):
-            raise InputError('the perception node is not active')
-        time.sleep(0.3)  # The subscriber's side of the match may come a moment later.
+        # Only an answer proves that every topic has matched on both sides.
+        deadline = time.monotonic() + _START_TIMEOUT_S
+        while not self._wait(lambda: len(self._heard) == self._level_count, 0.1):
+            if self._leave.requested or time.monotonic() > deadline:
+                raise InputError('the perception node does not answer frames')
+            camera.images.publish(camera.images.msg_type())
         return camera
 
 

@@ -44,13 +44,17 @@ def image_message(picture: Picture, header: Any) -> Any:
     """Return a bgr8 Image."""
     height, width = picture.shape[:2]
     data = byte_array(picture.tobytes())
-    return Image(header=header, height=height, width=width, encoding='bgr8', step=3 * width, data=data)
+    return Image(
+        header=header, height=height, width=width, encoding='bgr8', step=3 * width, data=data
+    )
 
 
 def jpeg_message(picture: Picture, header: Any) -> Any:
     """Return a CompressedImage."""
     data = cv2.imencode('.jpg', picture, [cv2.IMWRITE_JPEG_QUALITY, 90])[1]
-    return CompressedImage(header=header, format='bgr8; jpeg compressed bgr8', data=byte_array(data))
+    return CompressedImage(
+        header=header, format='bgr8; jpeg compressed bgr8', data=byte_array(data)
+    )
 
 
 def diagnostics_message(node: Any, report: Report) -> Any:

@@ -1,4 +1,4 @@
-"""The `simulator` node: a car on a drawn track. It listens only under `sim/`, never to `cmd_vel`."""
+"""The `simulator` node: a car on a drawn track. It has no part in the real `cmd_vel`."""
 
 import math
 import time
@@ -41,7 +41,7 @@ class SimulatorSettings:
 
 
 class Simulator(Node):
-    """Obeys `sim/cmd_vel`. Its autopilot asks for full speed on `sim/cmd_vel_in`, ignoring signs."""
+    """Obeys `sim/cmd_vel`. Its autopilot ignores signs, and drives `sim/cmd_vel_in`."""
 
     def __init__(self) -> None:
         """Put the car at the start."""
@@ -83,7 +83,15 @@ class Simulator(Node):
         self._images.publish(jpeg_message(picture, header))
 
         signs = tuple(
-            Sign(fine.labels[s.class_id], s.class_id, 1, fine.urgent[s.class_id], s.box, s.index + 1, s.distance)
+            Sign(
+                fine.labels[s.class_id],
+                s.class_id,
+                1,
+                fine.urgent[s.class_id],
+                s.box,
+                s.index + 1,
+                s.distance,
+            )
             for s in in_view
         )
         self._frames += 1

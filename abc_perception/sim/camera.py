@@ -51,8 +51,11 @@ class Camera:
             _Crate(
                 rng.uniform(0.5, self._length),
                 rng.choice([-1, 1]) * rng.uniform(0.8, 2.5),
-                *rng.uniform(0.1, 0.5, 2).tolist(),
-                colour=(45, 40, 190) if index % 4 == 0 else tuple(rng.integers(40, 220, 3).tolist()),
+                rng.uniform(0.1, 0.5),
+                rng.uniform(0.1, 0.5),
+                colour=(45, 40, 190)
+                if index % 4 == 0
+                else tuple(rng.integers(40, 220, 3).tolist()),
             )
             for index in range(round(4 * self._length))
         ]
@@ -63,10 +66,13 @@ class Camera:
 
     def render(self, car: Car) -> tuple[Picture, list[SignInView]]:
         """Return the frame and the signs in it."""
-        frame = self._hall.copy()
+        frame: Picture = self._hall.copy()
         for start in np.arange(-1, self._length, 0.4).tolist():
             for y, length in ((-_LANE, 0.4), (_LANE, 0.2)):
-                corners = [(start + dx, y + dy, 0) for dx, dy in ((0, 0), (length, 0), (length, 0.02), (0, 0.02))]
+                corners = [
+                    (start + dx, y + dy, 0)
+                    for dx, dy in ((0, 0), (length, 0), (length, 0.02), (0, 0.02))
+                ]
                 _fill(frame, car, corners, (225, 225, 225))
         in_view = []
         things: list[_Crate | Post] = [*self._crates, *self._posts]
@@ -93,7 +99,9 @@ class Camera:
         if x1 == x2 or y1 == y2:
             return None
         side = max(round(np.ptp(quad[:, 1]) * 1.3), 2)
-        sprite = cv2.resize(self._artwork[post.class_id], (side, side), interpolation=cv2.INTER_AREA)
+        sprite = cv2.resize(
+            self._artwork[post.class_id], (side, side), interpolation=cv2.INTER_AREA
+        )
         corners = np.array([(0, 0), (side, 0), (side, side), (0, side)], np.float32) - 0.5
         warp = cv2.getPerspectiveTransform(corners, (quad - (x1, y1) - 0.5).astype(np.float32))
         layer = cv2.warpPerspective(sprite, warp, (x2 - x1, y2 - y1))
@@ -107,7 +115,9 @@ Corners = Sequence[tuple[float, float, float]]
 
 def _upright(thing: _Crate | Post, width: float, bottom: float, top: float) -> Corners:
     left, right = thing.y + width / 2, thing.y - width / 2
-    return [(thing.x, y, z) for y, z in ((left, top), (right, top), (right, bottom), (left, bottom))]
+    return [
+        (thing.x, y, z) for y, z in ((left, top), (right, top), (right, bottom), (left, bottom))
+    ]
 
 
 def _depth(car: Car, x: float, y: float) -> float:

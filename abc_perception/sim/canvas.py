@@ -30,7 +30,9 @@ class Canvas:
 
     def fill(self, points: Points, colour: Colour) -> None:
         """Paint a polygon."""
-        cv2.fillPoly(self.pixels, [self._fixed(points)], (*colour, 255), cv2.LINE_AA, _FRACTION_BITS)
+        cv2.fillPoly(
+            self.pixels, [self._fixed(points)], (*colour, 255), cv2.LINE_AA, _FRACTION_BITS
+        )
 
     def dot(self, x: float, y: float, radius: float, colour: Colour) -> None:
         """Paint a disc."""
@@ -40,7 +42,9 @@ class Canvas:
         """Paint an open path with round ends."""
         thickness = max(round(width * self._radius), 1)
         path = [self._fixed(points)]
-        cv2.polylines(self.pixels, path, False, (*colour, 255), thickness, cv2.LINE_AA, _FRACTION_BITS)
+        cv2.polylines(
+            self.pixels, path, False, (*colour, 255), thickness, cv2.LINE_AA, _FRACTION_BITS
+        )
 
     def arrow(self, points: Points, width: float, colour: Colour) -> None:
         """Paint a path with an arrowhead beyond its last point."""

@@ -32,9 +32,13 @@ def parse_course(entries: Sequence[str]) -> list[Post]:
             class_id, x, y = entry.split()
             post = Post(int(class_id), float(x), float(y))
         except ValueError as error:
-            raise InputError(f'a sign must be "GTSRB-id x y", like "14 3 -0.25", not "{entry}"') from error
+            raise InputError(
+                f'a sign must be "GTSRB-id x y", like "14 3 -0.25", not "{entry}"'
+            ) from error
         if not (0 <= post.class_id < CLASS_COUNT and math.isfinite(post.x + post.y)):
-            raise InputError(f'the sign "{entry}" needs an id from 0 to {CLASS_COUNT - 1} and a place')
+            raise InputError(
+                f'the sign "{entry}" needs an id from 0 to {CLASS_COUNT - 1} and a place'
+            )
         posts.append(post)
     return posts
 

@@ -37,6 +37,8 @@ class Style:
     stroke: float = 0.12
     lettering: float = 1.0
     """Height of the letters against the standard's."""
+    spread: float = 1.0
+    """Width of the word STOP against the standard's."""
 
 
 STANDARD = Style()
@@ -109,8 +111,15 @@ def _draw_symbol(canvas: Canvas, class_id: int, style: Style) -> None:
         canvas.fill(DIAMOND * (0.86 - style.band), style.black)
         canvas.fill(DIAMOND * (0.83 - style.band), style.yellow)
     elif class_id == STOP:
-        width, height = 1.64 - 2 * style.rim, 0.68 * style.lettering
-        write(canvas, 'STOP', width=width, height=height, stroke=style.stroke * 0.85, colour=style.white)
+        width, height = (1.64 - 1.7 * style.rim) * style.spread, 0.68 * style.lettering**1.5
+        write(
+            canvas,
+            'STOP',
+            width=width,
+            height=height,
+            stroke=style.stroke * 0.85 * style.lettering,
+            colour=style.white,
+        )
     elif class_id == NO_LORRIES:
         draw_strokes(canvas, pictograms.LORRY_SIDE, style.black)
     elif class_id == NO_ENTRY:

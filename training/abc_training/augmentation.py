@@ -4,25 +4,15 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-_LUMA = (0.114, 0.587, 0.299)
-
-
-def sometimes_grey(pictures: Tensor) -> Tensor:
-    """Take the colour from every 16th picture of a batch, in place, as a mono camera would."""
-    luma = (pictures[::16] * torch.tensor(_LUMA, device=pictures.device)).sum(3, keepdim=True)
-    pictures[::16] = luma.to(pictures.dtype)
-    return pictures
-
 
 def augment(crops: Tensor, size: int) -> Tensor:
-    """Return size x size crops, 0 to 255, under random framing, blur, light, noise and occlusion."""
+    """Return size x size crops, 0 to 255, with random framing, blur, light, noise and cover."""
     with torch.autocast(crops.device.type, enabled=False):
         pixels = _reframe(crops.permute(0, 3, 1, 2).float() / 255, size)
         pixels = _relight(_occlude(_blur(pixels)))
-        pixels += torch.randn_like(pixels[:16]).repeat(len(pixels) // 16 + 1, 1, 1, 1)[
-            : len(pixels)
-        ] * (_normal(pixels, 0.04) * _chance(pixels, 0.3) * pixels.mean((1, 2, 3), keepdim=True))
-        return sometimes_grey((pixels.clamp(0, 1) * 255).permute(0, 2, 3, 1).contiguous())
+        grain = torch.randn_like(pixels[0]) * _normal(pixels, 0.04) * _chance(pixels, 0.3)
+        pixels = pixels + grain * pixels.mean((1, 2, 3), keepdim=True)
+        return (pixels.clamp(0, 1) * 255).permute(0, 2, 3, 1).contiguous()
 
 
 def _normal(pixels: Tensor, spread: float, channels: int = 1) -> Tensor:
@@ -55,7 +45,9 @@ def _blur(pixels: Tensor) -> Tensor:
         side = pixels.shape[axis]
         place = torch.arange(side, device=pixels.device)
         spread = 0.2 + _normal(pixels, 0.65).abs() * blurred
-        kernel = (-0.5 * ((place[:, None] - place) / spread[:, 0]).square()).clamp(min=-20).softmax(2)
+        kernel = (
+            (-0.5 * ((place[:, None] - place) / spread[:, 0]).square()).clamp(min=-20).softmax(2)
+        )
         flat = pixels.transpose(axis, 3)
         pixels = (flat.flatten(1, 2) @ kernel.mT).view(flat.shape).transpose(axis, 3)
     return pixels
@@ -75,5 +67,5 @@ def _relight(pixels: Tensor) -> Tensor:
     shadow = 1 - edge.sigmoid() * _normal(pixels, 0.3).abs() * _chance(pixels, 0.3)
     grey = pixels.mean(1, keepdim=True)
     pixels = grey + (pixels - grey) * _normal(pixels, 0.25).exp()
-    exposure = _normal(pixels, 0.25) + _normal(pixels, 0.07, 3)
+    exposure = -0.1 + _normal(pixels, 0.22) + _normal(pixels, 0.07, 3)
     return ((pixels * shadow).clamp(min=1e-3).log() * _normal(pixels, 0.18).exp() + exposure).exp()

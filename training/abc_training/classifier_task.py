@@ -64,7 +64,7 @@ class ClassifierTask:
         levels = network(augment(pixels, self._recipe.crop_size), photo_count + sign_count)
         losses = level_losses([logits.float() for logits in levels], labels, self._hierarchy)
         # The cap keeps a real sign that GTSDB left unlabelled from taking over the batches.
-        self.memory['hardness'][hard] = losses[0][-background_count:].detach().clamp(0.02, 0.6)
+        self.memory['hardness'][hard] = losses[0][-background_count:].detach().clamp(0.01, 0.6)
         weights = self._recipe.weights_at(epoch)
         return torch.stack([w * loss.mean() for w, loss in zip(weights, losses, strict=True)]).sum()
 
@@ -100,7 +100,7 @@ def level_losses(levels: list[Tensor], labels: Tensor, hierarchy: Hierarchy) -> 
 @torch.no_grad()
 def predict(network: nn.Module, pixels: Tensor) -> list[Tensor]:
     """Return every level's logits for any number of crops."""
-    batches = [network(batch) for batch in pixels.split(256)]
+    batches = [network(batch) for batch in torch.split(pixels, 256)]
     return [torch.cat(level) for level in zip(*batches, strict=True)]
 
 

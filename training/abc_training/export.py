@@ -37,13 +37,15 @@ class _CalibratedStage(nn.Module):
 def export_proposer(proposer: nn.Module, picture: Tensor) -> bytes:
     """Return a graph for pictures of any size, verified on the given one."""
     axes = {'picture': {1: 'height', 2: 'width'}, 'maps': {2: 'rows', 3: 'columns'}}
-    graph = _export(proposer, picture[None, :32, :48], axes)
+    graph = export_graph(proposer, picture[None, :32, :48], axes)
     _verify('proposer', Network(graph)(picture[None].numpy())[0], proposer(picture[None]))
     return graph
 
 
 @torch.no_grad()
-def export_stages(network: AbcNetwork, temperatures: list[float], crops: Tensor) -> dict[str, bytes]:
+def export_stages(
+    network: AbcNetwork, temperatures: list[float], crops: Tensor
+) -> dict[str, bytes]:
     """Return a graph for each stage. Run in a chain on the crops, they match the whole network."""
     graphs = {}
     expected = predict(network, crops)
@@ -52,14 +54,17 @@ def export_stages(network: AbcNetwork, temperatures: list[float], crops: Tensor)
         last = index == len(temperatures) - 1
         names = ['input', 'probabilities'] + ([] if last else ['features'])
         module = _CalibratedStage(stage, temperature, last=last)
-        graph = _export(module, torch.from_numpy(features[:2]), {n: {0: 'crops'} for n in names})
+        graph = export_graph(
+            module, torch.from_numpy(features[:2]), {n: {0: 'crops'} for n in names}
+        )
         outputs = Network(graph)(features)
         _verify(stage_file(index), outputs[0], (expected[index] / temperature).softmax(1))
         graphs[stage_file(index)], features = graph, outputs[-1]
     return graphs
 
 
-def _export(module: nn.Module, example: Tensor, axes: dict[str, dict[int, str]]) -> bytes:
+def export_graph(module: nn.Module, example: Tensor, axes: dict[str, dict[int, str]]) -> bytes:
+    """Export a module. `axes` names its input, then its outputs, with each one's free axes."""
     stream = io.BytesIO()
     first, *others = axes
     with warnings.catch_warnings():

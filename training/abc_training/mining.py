@@ -1,4 +1,4 @@
-"""Collect the classifier's material: what the proposer really finds, labelled sign or background."""
+"""Collect the classifier's material: what the proposer finds, labelled sign or background."""
 
 from collections.abc import Iterator
 
@@ -13,7 +13,7 @@ from abc_perception.proposer import propose
 from abc_perception.runtime import Network
 from abc_training.data.camera_faults import degrade
 from abc_training.data.scenes import Scene, SceneMaker
-from abc_training.labels import BACKGROUND
+from abc_training.labels import AMBIGUOUS, BACKGROUND, FOREIGN
 from abc_training.recipe import MiningRecipe
 
 CROP_MARGIN = 0.1
@@ -21,11 +21,14 @@ CROP_MARGIN = 0.1
 STORED_SIZE = 48
 """Larger than the network's input, so that augmentation doesn't blur."""
 
-_AMBIGUOUS = -99
-
 
 def mine(
-    proposer: Network, maker: SceneMaker, recipe: MiningRecipe, rng: np.random.Generator, *, size: int
+    proposer: Network,
+    maker: SceneMaker,
+    recipe: MiningRecipe,
+    rng: np.random.Generator,
+    *,
+    size: int,
 ) -> tuple[Array, Array]:
     """Return crops and their labels, from the road frames and from composed scenes."""
     crops, labels = [], []
@@ -35,8 +38,9 @@ def mine(
         boxes, _ = propose(proposer, scene.picture, threshold=recipe.threshold)
         found = label_candidates(boxes, scene)
         # Look-alikes count even where the proposer passed them over: another frame's may not be.
-        boxes = np.vstack([boxes[found != _AMBIGUOUS], scene.boxes[scene.labels < 0]])
-        labels += [found[found != _AMBIGUOUS], scene.labels[scene.labels < 0]]
+        is_lookalike = np.isin(scene.labels, (BACKGROUND, FOREIGN))
+        boxes = np.vstack([boxes[found != AMBIGUOUS], scene.boxes[is_lookalike]])
+        labels += [found[found != AMBIGUOUS], scene.labels[is_lookalike]]
         crops.append(cut_crops(scene.picture, boxes, size=size, margin=CROP_MARGIN))
     return np.concatenate(crops), np.concatenate(labels)
 
@@ -51,8 +55,8 @@ def label_candidates(candidates: Boxes, scene: Scene) -> Array:
         best = overlap.argmax(axis=1)
         frame = np.array([[0, 0, *scene.picture.shape[1::-1]]])
         visible = intersections(boxes, frame)[:, 0] / areas(boxes)
-        legible = (visible > 0.75) & (sizes(boxes).max(axis=1) >= 14)
-        labels[overlap.max(axis=1) > 0.2] = _AMBIGUOUS
+        legible = (visible > 0.85) & (sizes(boxes).max(axis=1) >= 14)
+        labels[overlap.max(axis=1) > 0.2] = AMBIGUOUS
         fits = (overlap.max(axis=1) > 0.55) & legible[best]
         labels[fits] = scene.labels[is_sign][best[fits]]
     return labels
@@ -61,9 +65,22 @@ def label_candidates(candidates: Boxes, scene: Scene) -> Array:
 def _scenes(maker: SceneMaker, recipe: MiningRecipe, rng: np.random.Generator) -> Iterator[Scene]:
     for road in maker.roads:
         yield road
-        for _ in range(recipe.road_passes - 1):
+        for number in range(1, recipe.road_passes):
+            scene = _estranged(road, rng) if number % 2 == 0 else road
             scale = float(np.exp(rng.uniform(-0.5, 0.35)))
-            picture = cv2.resize(road.picture, None, fx=scale, fy=scale)
-            yield Scene(degrade(picture, rng), road.boxes * scale, road.labels)
+            picture = cv2.resize(scene.picture, None, fx=scale, fy=scale)
+            yield Scene(degrade(picture, rng), scene.boxes * scale, scene.labels)
     for _ in range(recipe.scenes):
         yield maker.make(rng)
+
+
+def _estranged(road: Scene, rng: np.random.Generator) -> Scene:
+    """Turn a frame on its side or its head, and often its foliage red: real texture, new shapes."""
+    picture, boxes = road.picture, road.boxes
+    if rng.random() < 0.5:
+        picture, boxes = cv2.transpose(picture), boxes[:, [1, 0, 3, 2]]
+    else:
+        picture, boxes = cv2.flip(picture, 0), boxes[:, [0, 3, 2, 1]] * (1, -1, 1, -1)
+        boxes[:, 1::2] += len(picture)
+    order = ([0, 1, 2], [0, 2, 1], [2, 1, 0])[rng.integers(3)]
+    return Scene(np.ascontiguousarray(picture[..., order]), boxes, np.full(len(boxes), AMBIGUOUS))

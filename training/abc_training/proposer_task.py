@@ -9,7 +9,6 @@ from tqdm import trange
 from abc_perception.arrays import Array
 from abc_perception.boxes import centres, sizes
 from abc_perception.proposer import BASE_SIZE, CELL, halve
-from abc_training.augmentation import sometimes_grey
 from abc_training.data.scenes import SIDE, Scene, SceneMaker
 from abc_training.labels import BACKGROUND, FOREIGN
 from abc_training.recipe import ProposerRecipe
@@ -46,7 +45,7 @@ class ProposerTask:
         if torch.rand(()) < 0.5:
             pictures, targets = pictures.flip(2), targets.flip(3)
             targets[:, 1] *= -1
-        heat, box = _losses(network(sometimes_grey(pictures)).float(), targets)
+        heat, box = _losses(network(pictures).float(), targets)
         return heat + box
 
     def validate(self, network: nn.Module) -> dict[str, float]:

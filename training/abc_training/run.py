@@ -1,4 +1,4 @@
-"""The steps from data sets to networks. Each keeps its result, so a run resumes where it stopped."""
+"""The steps from data sets to networks. Each keeps its result, so that a run can resume."""
 
 import hashlib
 from pathlib import Path
@@ -7,8 +7,8 @@ import numpy as np
 import torch
 
 from abc_perception.bundle import PROPOSER, Bundle, Preprocessing
-from abc_perception.hierarchy import Hierarchy
 from abc_perception.decoding import read_picture
+from abc_perception.hierarchy import Hierarchy
 from abc_perception.runtime import Network
 from abc_training.calibration import fit_temperature
 from abc_training.classifier_task import ClassifierTask, Crops, labelled_logits, predict
@@ -16,6 +16,7 @@ from abc_training.data.material import Folders, Split, load_splits
 from abc_training.export import export_proposer, export_stages
 from abc_training.files import replacing
 from abc_training.loop import fit
+from abc_training.measures import costs
 from abc_training.mining import CROP_MARGIN, STORED_SIZE, mine
 from abc_training.networks import Proposer, build_classifier
 from abc_training.proposer_task import ProposerTask
@@ -37,7 +38,12 @@ class Run:
     """
 
     def __init__(
-        self, recipe: Recipe, hierarchy: Hierarchy, folders: Folders, work: Path, device: torch.device
+        self,
+        recipe: Recipe,
+        hierarchy: Hierarchy,
+        folders: Folders,
+        work: Path,
+        device: torch.device,
     ) -> None:
         """List the data."""
         self._recipe, self._hierarchy, self._work, self._device = recipe, hierarchy, work, device
@@ -55,7 +61,9 @@ class Run:
         levels = predict(classifier, held_out.pixels)
         pairs = labelled_logits(levels, held_out.labels, self._hierarchy)
         temperatures = [fit_temperature(logits, truth) for logits, truth in pairs]
-        stages = export_stages(classifier, temperatures, held_out.pixels[:: len(levels[0]) // 200 + 1])
+        stages = export_stages(
+            classifier, temperatures, held_out.pixels[:: len(levels[0]) // 200 + 1]
+        )
 
         bundle = Bundle(
             self._hierarchy,
@@ -66,6 +74,9 @@ class Run:
             about={
                 'recipe': self._recipe.model_dump(mode='json'),
                 'temperatures': temperatures,
+                'multiply_adds': costs(
+                    proposer, classifier.stages, self._recipe.classifier.crop_size
+                ),
                 'data_credits': CREDITS,
             },
         )
@@ -88,10 +99,13 @@ class Run:
         recipe, seed, device = self._recipe.classifier, self._recipe.seed, self._device
 
         def task() -> ClassifierTask:
-            mined = self._mined('training', self.training, proposer, self._recipe.mining, STORED_SIZE)
+            mined = self._mined(
+                'training', self.training, proposer, self._recipe.mining, STORED_SIZE
+            )
             photos = self.training.photo_crops(STORED_SIZE, mirrored=True)
-            sets = (crops.to(device) for crops in (photos, mined, held_out))
-            return ClassifierTask(*sets, recipe=recipe, hierarchy=self._hierarchy)
+            return ClassifierTask(
+                photos.to(device), mined.to(device), held_out.to(device), recipe, self._hierarchy
+            )
 
         torch.manual_seed(seed)
         network = build_classifier(recipe, self._hierarchy)
@@ -106,9 +120,13 @@ class Run:
         roads_only = self._recipe.mining.model_copy(update={'scenes': 0})
         mined = self._mined(f'validation{size}', self.validation, proposer, roads_only, size)
         photos = self.validation.photo_crops(size, mirrored=False)
-        return Crops(torch.cat([photos.pixels, mined.pixels]), torch.cat([photos.labels, mined.labels]))
+        return Crops(
+            torch.cat([photos.pixels, mined.pixels]), torch.cat([photos.labels, mined.labels])
+        )
 
-    def _mined(self, name: str, split: Split, proposer: bytes, recipe: MiningRecipe, size: int) -> Crops:
+    def _mined(
+        self, name: str, split: Split, proposer: bytes, recipe: MiningRecipe, size: int
+    ) -> Crops:
         path = self._file(f'mined-{name}', self._recipe.proposer, recipe).with_suffix('.npz')
         if not path.exists():
             rng = np.random.default_rng([self._recipe.seed, 1])

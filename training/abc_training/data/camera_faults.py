@@ -20,7 +20,9 @@ def degrade(picture: Picture, rng: np.random.Generator) -> Picture:
         picture = cv2.addWeighted(picture, 1.8, cv2.blur(picture, (3, 3)), -0.8, 0)
 
     warmth = rng.normal(0, 0.17)
-    gains = np.exp(rng.normal(0, 0.05, 3) + (-1.4 * warmth, 0, 0.6 * warmth) + rng.normal(-0.1, 0.3))
+    gains = np.exp(
+        rng.normal(0, 0.05, 3) + (-1.4 * warmth, 0, 0.6 * warmth) + rng.uniform(-0.7, 0.3)
+    )
     haze = rng.uniform(0, 0.25) if rng.random() < 0.25 else 0
     curve = np.linspace(0, 1, 256)[:, None] ** np.exp(rng.normal(0, 0.22)) * gains
     table = (255 * (haze + (1 - haze) * curve)).clip(0, 255).astype(np.uint8)

@@ -1,6 +1,7 @@
 """Draw things that resemble signs, so that the model learns what is not urgent."""
 
 import string
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -34,15 +35,16 @@ def any_style(rng: np.random.Generator) -> signs.Style:
 
     fade, paper, dark = rng.uniform(0, 75), rng.uniform(205, 245), rng.uniform(0, 55)
     return signs.Style(
-        red=ink((fade, fade, 150), (fade + 35, fade + 25, 255)),
+        red=ink((0.7 * fade, fade, 150 + fade / 2), (fade + 35, fade + 25, 255)),
         blue=ink((130, 45, 0), (240, 150, 60)),
         yellow=ink((0, 160, 215), (90, 230, 255)),
         white=ink((paper - 15, paper - 5, paper), (paper + 10, paper + 10, paper + 10)),
         black=(dark, dark, dark),
-        rim=rng.uniform(0, 0.13) if rng.random() < 0.8 else 0,
+        rim=rng.uniform(0, 0.17) if rng.random() < 0.8 else 0,
         band=rng.uniform(0.16, 0.29),
         stroke=rng.uniform(0.075, 0.16),
-        lettering=rng.uniform(0.75, 1.15),
+        lettering=rng.uniform(0.66, 1.12),
+        spread=rng.uniform(0.84, 1.05),
     )
 
 
@@ -73,7 +75,7 @@ def foreign_sign(rng: np.random.Generator) -> Array:
 def distractor(rng: np.random.Generator) -> Array:
     """Draw something that is no sign of ours: a panel, lamp, logo, vehicle or scribble."""
     canvas = Canvas(_SIZE)
-    painters = (_panel, _panel, _lamp, _logo, _logo, _vehicle, _scribble)
+    painters = (_panel, _panel, _lamp, _lamp, _logo, _logo, _vehicle, _scribble, _wrong_colour)
     painters[rng.integers(len(painters))](canvas, rng, any_style(rng))
     return canvas.pixels
 
@@ -101,13 +103,15 @@ def _panel(canvas: Canvas, rng: np.random.Generator, style: signs.Style) -> None
 
 
 def _lamp(canvas: Canvas, rng: np.random.Generator, style: signs.Style) -> None:
-    if rng.random() < 0.5:
+    if rng.random() < 0.35:
         canvas.fill(_SQUARE * (rng.uniform(0.35, 0.6), 1), any_colour(rng))
         for y, colour in ((-0.6, style.red), (0, style.yellow), (0.6, (90, 220, 30))):
             canvas.dot(0, y, 0.27, colour if rng.random() < 0.6 else style.black)
         return
-    canvas.dot(0, 0, 1, style.red)
-    if rng.random() < 0.7:
+    if rng.random() < 0.4:
+        canvas.fill(_SQUARE, style.white if rng.random() < 0.6 else style.black)
+    canvas.dot(0, 0, rng.uniform(0.6, 1), style.red)
+    if rng.random() < 0.5:
         x, y = rng.uniform(-0.35, 0.35, 2)
         glow = (rng.uniform(80, 255), rng.uniform(170, 255), 255)
         for step in np.linspace(0, 1, 6):
@@ -116,7 +120,7 @@ def _lamp(canvas: Canvas, rng: np.random.Generator, style: signs.Style) -> None:
 
 
 def _logo(canvas: Canvas, rng: np.random.Generator, style: signs.Style) -> None:
-    shapes = (signs.DISC, signs.OCTAGON, signs.TRIANGLE, -signs.TRIANGLE, signs.DIAMOND, _SQUARE)
+    shapes = (signs.DISC, signs.DISC, signs.TRIANGLE, -signs.TRIANGLE, signs.DIAMOND, _SQUARE)
     kind, colour = rng.integers(len(shapes)), any_colour(rng)
     canvas.fill(shapes[kind], colour)
     mark = rng.integers(5)
@@ -129,8 +133,20 @@ def _logo(canvas: Canvas, rng: np.random.Generator, style: signs.Style) -> None:
             canvas.dot(x, y, rng.uniform(0.08, 0.3), any_colour(rng))
     elif mark == 2:
         canvas.line(rng.uniform(-0.55, 0.55, 8), rng.uniform(0.06, 0.2), style.white)
-    elif mark == 3 and shapes[kind] is not signs.OCTAGON:
+    elif mark == 3:
         _lettering(canvas, rng, style.white, width=0.9, longest=4 if kind > 1 else 1)
+
+
+def _wrong_colour(canvas: Canvas, rng: np.random.Generator, style: signs.Style) -> None:
+    """An urgent sign's shape with no red in it, as pylons, clocks and the backs of signs have."""
+    grey = rng.uniform(0, 120)
+    ink = (grey + rng.uniform(0, 90), grey + rng.uniform(0, 70), grey)
+    if rng.random() < 0.4:
+        shape = signs.DISC if rng.random() < 0.4 else -signs.TRIANGLE
+        canvas.line(np.vstack([shape, shape[:1]]) * 0.9, rng.uniform(0.05, 0.2), ink)
+    else:
+        class_id = int(rng.choice([signs.YIELD, signs.YIELD, signs.NO_VEHICLES, signs.NO_ENTRY]))
+        canvas.pixels = signs.draw_sign(class_id, replace(style, red=ink), _SIZE)
 
 
 def _vehicle(canvas: Canvas, rng: np.random.Generator, style: signs.Style) -> None:
@@ -153,7 +169,9 @@ def _scribble(canvas: Canvas, rng: np.random.Generator, style: signs.Style) -> N
         if kind == 0:
             canvas.fill(rng.uniform(-1, 1, 2 * rng.integers(3, 6)), colour)
         elif kind == 1:
-            canvas.line(rng.uniform(-0.9, 0.9, 2 * rng.integers(2, 5)), rng.uniform(0.05, 0.4), colour)
+            canvas.line(
+                rng.uniform(-0.9, 0.9, 2 * rng.integers(2, 5)), rng.uniform(0.05, 0.4), colour
+            )
         else:
             start = rng.uniform(0, 360)
             rx, ry = rng.uniform(0.3, 0.85, 2)
@@ -173,7 +191,10 @@ def _lettering(
     font = cv2.FONT_HERSHEY_DUPLEX
     (text_width, text_height), _ = cv2.getTextSize(text, font, 1, 2)
     scale = width * _SIZE / 2 / max(text_width, text_height)
-    origin = round((_SIZE - text_width * scale) / 2), round((_SIZE * (1 + y) + text_height * scale) / 2)
+    origin = (
+        round((_SIZE - text_width * scale) / 2),
+        round((_SIZE * (1 + y) + text_height * scale) / 2),
+    )
     mask = np.zeros((_SIZE, _SIZE), np.uint8)
     cv2.putText(mask, text, origin, font, scale, (255,), 3)
     canvas.pixels[cv2.dilate(mask, np.ones((2, 2), np.uint8)) > 127] = (*colour, 255)

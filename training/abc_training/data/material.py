@@ -10,9 +10,9 @@ from tqdm import tqdm
 
 from abc_perception.arrays import Array
 from abc_perception.crops import resize_crop
+from abc_perception.decoding import read_picture
 from abc_perception.evaluation import gtsdb, gtsrb
 from abc_perception.hierarchy import Hierarchy
-from abc_perception.decoding import read_picture
 from abc_training.classifier_task import Crops
 from abc_training.data.cifar import clutter_tiles
 from abc_training.data.scenes import SceneMaker

@@ -7,13 +7,13 @@ import numpy as np
 
 from abc_perception.arrays import Array, Boxes, Picture
 from abc_perception.boxes import centres, intersections, sizes
-from abc_perception.hierarchy import Hierarchy
 from abc_perception.decoding import read_picture
+from abc_perception.evaluation.gtsdb import RoadFrame
+from abc_perception.evaluation.gtsrb import SignPhoto
+from abc_perception.hierarchy import Hierarchy
 from abc_perception.sim import signs
 from abc_perception.sim.canvas import Canvas
 from abc_training.data.camera_faults import degrade
-from abc_perception.evaluation.gtsdb import RoadFrame
-from abc_perception.evaluation.gtsrb import SignPhoto
 from abc_training.data.lookalikes import any_colour, any_style, distractor, foreign_sign
 from abc_training.labels import BACKGROUND, FOREIGN
 
@@ -66,19 +66,21 @@ class SceneMaker:
 
     def _sprite(self, rng: np.random.Generator) -> tuple[int, Array]:
         kind = rng.random()
-        if kind < 0.25:
+        if kind < 0.27:
             return BACKGROUND, distractor(rng)
-        if kind < 0.3:
+        if kind < 0.32:
             return FOREIGN, foreign_sign(rng)
         class_id = int(rng.choice(len(self._class_odds), p=self._class_odds))
-        if kind < 0.65 and (cut_outs := self._cut_outs.get(class_id)):
+        if kind < 0.63 and (cut_outs := self._cut_outs.get(class_id)):
             return class_id, cut_outs[rng.integers(len(cut_outs))]
         return class_id, signs.draw_sign(class_id, any_style(rng), 96)
 
     def _road(self, rng: np.random.Generator) -> Scene:
         road = self.roads[rng.integers(len(self.roads))]
         extent = np.array(road.picture.shape[1::-1])
-        side = min(round(SIDE * np.exp(rng.uniform(-0.4, 0.5 if rng.random() < 0.8 else 1.1))), *extent)
+        side = min(
+            round(SIDE * np.exp(rng.uniform(-0.4, 0.5 if rng.random() < 0.8 else 1.1))), *extent
+        )
         corner = rng.uniform(0, extent - side)
         if len(road.boxes) and rng.random() < 0.35:
             corner = rng.choice(centres(road.boxes)) - rng.uniform(0.1, 0.9, 2) * side
@@ -98,14 +100,23 @@ class SceneMaker:
             if rng.random() < 0.4:
                 cv2.rectangle(picture, (x1, y1), (x2, y2), any_colour(rng), cv2.FILLED)
             else:
-                cv2.line(picture, (x1, y1), (x2, y2), any_colour(rng), int(rng.integers(1, 12)), cv2.LINE_AA)
+                cv2.line(
+                    picture,
+                    (x1, y1),
+                    (x2, y2),
+                    any_colour(rng),
+                    int(rng.integers(1, 12)),
+                    cv2.LINE_AA,
+                )
         return Scene(picture, np.empty((0, 4)), np.empty(0, int))
 
 
 def _cut_out(photo: SignPhoto) -> Array:
     """Mask the sign by its class's outline, and expose it evenly."""
     x1, y1, x2, y2 = photo.box
-    sign = cv2.resize(read_picture(photo.path)[y1:y2, x1:x2], (64, 64), interpolation=cv2.INTER_AREA)
+    sign = cv2.resize(
+        read_picture(photo.path)[y1:y2, x1:x2], (64, 64), interpolation=cv2.INTER_AREA
+    )
     mask = Canvas(64)
     mask.fill(signs.outline(photo.class_id) * 0.97, (255, 255, 255))
     gain = min(230 / (float(sign[20:44, 16:48].max()) + 1), 4)
@@ -124,7 +135,9 @@ def _paste(
 
     if rng.random() < 0.5:
         foot = np.round([centre, centre + (0, side * rng.uniform(1, 3))]).astype(np.int32)
-        cv2.polylines(picture, [foot], False, any_colour(rng), max(round(side / 10), 1), cv2.LINE_AA)
+        cv2.polylines(
+            picture, [foot], False, any_colour(rng), max(round(side / 10), 1), cv2.LINE_AA
+        )
     if rng.random() < 0.15:
         card = np.round(centre + (quad - centre) * rng.uniform(1.03, 1.4)).astype(np.int32)
         cv2.fillPoly(picture, [card], (rng.uniform(150, 250),) * 3, cv2.LINE_AA)
@@ -138,8 +151,9 @@ def _paste(
     layer = cv2.warpPerspective(sprite, warp, (high - low).tolist()).astype(np.float32)
 
     region = picture[low[1] : high[1], low[0] : high[0]]
-    light = np.clip((0.35 + region.mean() / 230) * np.exp(rng.normal(0, 0.3)), 0.2, 1.25)
-    shade = np.linspace(*(light * rng.uniform(0.8, 1.1, 2)), layer.shape[1], dtype=np.float32)
+    light = np.clip((0.35 + region.mean() / 230) * np.exp(rng.normal(0, 0.3)), 0.2, 1.1)
+    left, right = light * rng.uniform(0.8, 1.1, 2)
+    shade = np.linspace(left, right, layer.shape[1], dtype=np.float32)
     blended = layer[..., :3] * shade[:, None] + region * (1 - layer[..., 3:] / 255)
     region[:] = blended.clip(0, 255)
     x, y, width, height = cv2.boundingRect((layer[..., 3] > 100).astype(np.uint8))

@@ -10,9 +10,9 @@ proposer:
   schedule: {epochs: 20, batch_size: 64, learning_rate: 0.008, weight_decay: 0.03}
 
 mining:
-  threshold: 0.12  # far below the working threshold, to collect near misses too
+  threshold: 0.15  # far below the working threshold, to collect near misses too
   scenes: 40000
-  road_passes: 5   # over the GTSDB frames, each at another scale and lighting
+  road_passes: 7   # over the GTSDB frames, each at another scale and lighting
 
 classifier:
   crop_size: 32
@@ -25,6 +25,6 @@ classifier:
     0: [0.6, 0.2, 0.2]
     2: [0.3, 0.3, 0.4]
     6: [0.4, 0.15, 0.45]
-  schedule: {epochs: 30, batch_size: 256, learning_rate: 0.005, weight_decay: 0.08}
+  schedule: {epochs: 18, batch_size: 256, learning_rate: 0.005, weight_decay: 0.08}
 
-thresholds: {proposal: 0.3, sign: 0.8, urgent: 0.8, label: 0.6}
+thresholds: {proposal: 0.35, sign: 0.8, urgent: 0.8, label: 0.6}

@@ -1,0 +1,28 @@
+name: ROS 2
+on: [push, pull_request]
+
+jobs:
+  test:
+    strategy:
+      fail-fast: false
+      matrix:
+        distro: [humble, jazzy]
+    runs-on: ubuntu-latest
+    container:
+      image: ros:${{ matrix.distro }}
+      options: --shm-size=1g
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v4
+      - name: Install dependencies
+        run: |
+          apt-get update
+          apt-get install -y python3-venv
+          rosdep update --rosdistro ${{ matrix.distro }}
+          rosdep install -y --ignore-src --rosdistro ${{ matrix.distro }} --from-paths . abc_msgs
+      - name: Test
+        run: |
+          . /opt/ros/${{ matrix.distro }}/setup.bash
+          make test

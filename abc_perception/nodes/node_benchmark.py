@@ -1,0 +1,94 @@
+"""Time the live node at 30 Hz, from a camera's publish to a planner's receipt."""
+
+import re
+import time
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from abc_msgs.msg import HierarchicalPrediction
+from rclpy.executors import SingleThreadedExecutor
+from sensor_msgs.msg import Image
+
+from abc_perception.arrays import Picture
+from abc_perception.bundle import Bundle
+from abc_perception.errors import InputError
+from abc_perception.evaluation.latency import percentiles
+from abc_perception.messages import processing_seconds
+from abc_perception.nodes.local_graph import QUIET, LocalGraph, stay_on_loopback
+from abc_perception.nodes.ros_messages import header_now, image_message
+from abc_perception.results import Status
+from abc_perception.stamps import stamp_of
+from abc_perception.topics import DEFAULT_IMAGE_TOPIC, level_topic
+
+_PERIOD = 1 / 30
+_WARM_UP_FRAMES = 30
+_START_TIMEOUT_S = 120
+
+
+def time_node(
+    frames: Sequence[Picture], runs: int, parameters: Mapping[str, Any]
+) -> tuple[dict[str, Any], dict[str, float]]:
+    """Return times in milliseconds, and figures derived from them.
+
+    Half a period after each frame to perception, the same frame goes to a node that only echoes.
+    """
+    stay_on_loopback()
+    level_count = len(Bundle.load(parameters['model']).hierarchy.levels)
+    sent: dict[int, float] = {}
+    times: dict[str, list[float]] = defaultdict(list)
+
+    def on_answer(name: str, message: Any) -> None:
+        now = time.perf_counter()
+        if message.status == Status.OK and stamp_of(message) in sent:
+            times[name].append((now - sent[stamp_of(message)]) * 1000)
+            if message.level == 1:
+                times['node_level1_processing'].append(processing_seconds(message) * 1000)
+
+    with LocalGraph() as graph:
+        node, executor = graph.join('benchmark'), SingleThreadedExecutor()
+        executor.add_node(node)
+        answers = {f'node_level{n}': level_topic(n) for n in range(1, level_count + 1)} | {
+            'node_echo': 'echo/header'
+        }
+        for name, topic in answers.items():
+            node.create_subscription(HierarchicalPrediction, topic, partial(on_answer, name), 5)
+        cameras = [
+            node.create_publisher(Image, topic, 1) for topic in (DEFAULT_IMAGE_TOPIC, 'echo/image')
+        ]
+        perception = graph.start('perception', parameters, arguments=QUIET)
+        graph.start('echo')
+        deadline = time.monotonic() + _START_TIMEOUT_S
+        while not all(camera.get_subscription_count() for camera in cameras):
+            if perception.poll() is not None or time.monotonic() > deadline:
+                raise InputError('the nodes did not start')
+            executor.spin_once(0.1)
+
+        messages, due = (
+            [image_message(frame, header_now(node)) for frame in frames],
+            time.perf_counter(),
+        )
+        for run in range(-_WARM_UP_FRAMES, runs):
+            for camera in cameras:
+                message = messages[run % len(messages)]
+                message.header = header_now(node)
+                if run >= 0:
+                    sent[stamp_of(message)] = time.perf_counter()
+                camera.publish(message)
+                due += _PERIOD / 2
+                while (remaining := due - time.perf_counter()) > 0:
+                    executor.spin_once(remaining)
+        peak = re.search(r'VmHWM:\s*(\d+)', Path(f'/proc/{perception.pid}/status').read_text())
+
+    if not (peak and times['node_level1'] and times['node_echo']):
+        raise InputError('the nodes answered no frame')
+    summary: dict[str, Any] = {name: percentiles(values) for name, values in sorted(times.items())}
+    return summary, {
+        'share_answered_at_all_levels': round(len(times[f'node_level{level_count}']) / runs, 4),
+        'level1_over_echo_ms': round(
+            summary['node_level1']['p50'] - summary['node_echo']['p50'], 3
+        ),
+        'peak_resident_mb': round(int(peak[1]) / 1024),
+    }

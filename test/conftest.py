@@ -1,0 +1,37 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from abc_perception.bundle import Bundle
+from abc_perception.pipeline import Pipeline
+
+settings.register_profile(
+    'seeded',
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile('seeded')
+
+SAMPLES = Path(os.environ.get('ABC_SAMPLES', Path(__file__).parents[2] / 'shared' / 'samples'))
+
+
+@pytest.fixture(scope='session')
+def samples():
+    """Real pictures and bags. They are other people's data, so the project doesn't hold them."""
+    if not SAMPLES.is_dir():
+        pytest.skip('no real sample data: set ABC_SAMPLES (see docs/architecture.md)')
+    return SAMPLES
+
+
+@pytest.fixture(scope='session')
+def bundle():
+    return Bundle.load()
+
+
+@pytest.fixture
+def pipeline(bundle):
+    return Pipeline(bundle)

@@ -1,0 +1,65 @@
+import tempfile
+import unittest
+from pathlib import Path
+
+import cv2
+import pytest
+
+pytest.importorskip('launch_ros', reason='needs the launch packages of a ROS 2 install')
+
+import launch_testing
+from abc_msgs.msg import BrakeState, HierarchicalPrediction
+from ament_index_python import get_package_share_directory
+from launch import LaunchDescription
+from launch.actions import IncludeLaunchDescription
+from launch.launch_description_sources import PythonLaunchDescriptionSource
+
+from abc_perception.nodes.local_graph import LocalGraph, stay_on_loopback
+from drawn import stop_frame
+from probe import Probe
+
+NAMESPACE = '/launch_test/car1'
+PARAMETERS = """
+/**/perception: {ros__parameters: {search_region: [0.5, 0, 1, 1]}}
+/**/source: {ros__parameters: {loop: true}}
+"""
+
+
+@pytest.mark.launch_test
+def generate_test_description():
+    stay_on_loopback()
+    scratch = tempfile.TemporaryDirectory()
+    folder = Path(scratch.name)
+    cv2.imwrite(str(folder / 'stop.png'), stop_frame())
+    (folder / 'car.yaml').write_text(PARAMETERS)
+    car = IncludeLaunchDescription(
+        PythonLaunchDescriptionSource(
+            f'{get_package_share_directory("abc_perception")}/launch/car.launch.py'
+        ),
+        launch_arguments={
+            'source': str(folder),
+            'brake': 'true',
+            'namespace': NAMESPACE,
+            'params_file': str(folder / 'car.yaml'),
+        }.items(),
+    )
+    return LaunchDescription([car, launch_testing.actions.ReadyToTest()]), {'scratch': scratch}
+
+
+class TestRunningCar(unittest.TestCase):
+    def test_frames_reach_the_planner_and_the_guard(self):
+        with LocalGraph() as graph:
+            probe = Probe(graph.join('probe'))
+            levels = probe.collect(HierarchicalPrediction, f'{NAMESPACE}/abc/level1')
+            states = probe.collect(BrakeState, f'{NAMESPACE}/abc/brake')
+            assert probe.next(levels, lambda message: message.signs).label == 'urgent'
+            assert (
+                probe.next(states, lambda state: state.reason in ('stop', 'no command')).max_speed
+                == 0
+            )
+
+
+@launch_testing.post_shutdown_test()
+class TestShutdown(unittest.TestCase):
+    def test_every_node_exits_cleanly(self, proc_info):
+        launch_testing.asserts.assertExitCodes(proc_info)

@@ -1,0 +1,91 @@
+import contextlib
+import json
+import os
+import re
+import signal
+import subprocess
+
+import pytest
+
+pytest.importorskip('ros2launch', reason='needs the ros2 command of a ROS 2 install')
+
+from abc_msgs.msg import BrakeState, HierarchicalPrediction
+from geometry_msgs.msg import PoseStamped
+
+from abc_perception.nodes.local_graph import LocalGraph, stay_on_loopback
+from drawn import stop_frame, write_bag
+from probe import Probe
+
+
+@pytest.fixture
+def probe():
+    stay_on_loopback()
+    with LocalGraph() as graph:
+        yield Probe(graph.join('probe'))
+
+
+@pytest.fixture
+def launch(probe, tmp_path):
+    log = tmp_path / 'launch.log'
+    with contextlib.ExitStack() as stack:
+
+        def start(*arguments):
+            command = ['ros2', 'launch', 'abc_perception', *arguments]
+            output = stack.enter_context(log.open('w'))
+            process = subprocess.Popen(
+                command, cwd=tmp_path, stdout=output, stderr=output, start_new_session=True
+            )
+            stack.callback(process.wait, 30)
+            stack.callback(process.send_signal, signal.SIGINT)
+            return process
+
+        start.log = log.read_text
+        yield start
+
+
+def test_no_arguments_and_ctrl_c(launch, probe):
+    process = launch('car.launch.py')
+    assert (
+        probe.next(probe.collect(HierarchicalPrediction, '/abc/level1')).status
+        == HierarchicalPrediction.NO_CAMERA
+    )
+    os.killpg(process.pid, signal.SIGINT)
+    assert process.wait(30) == 0
+    assert 'finished cleanly' in launch.log()
+    assert 'Traceback' not in launch.log()
+
+
+def test_the_simulator_drives_no_real_car_and_killed_nodes_come_back(launch, probe):
+    poses, states = probe.collect(PoseStamped, '/sim/pose'), probe.collect(BrakeState, '/abc/brake')
+    launch('car.launch.py', 'source:=sim', 'brake:=true')
+    probe.next(poses, lambda pose: pose.pose.position.x > 0.2)
+    assert (
+        probe.node.count_publishers('/cmd_vel') == probe.node.count_publishers('/cmd_vel_in') == 0
+    )
+    for name in ('perception', 'brake_guard'):
+        started = rf'\[{name}-\d\]: process started with pid \[(\d+)\]'
+        os.kill(int(re.findall(started, launch.log())[0]), signal.SIGKILL)
+        probe.until(lambda started=started: len(re.findall(started, launch.log())) == 2)
+        probe.spin(0.3)
+        probe.next(states, lambda state: state.max_speed > 0)
+
+
+@pytest.mark.parametrize(
+    ('argument', 'cause'),
+    [
+        ('model:=/absent', 'cannot use the model'),
+        ('brake:=ture', 'true or false'),
+        ('params_file:=no.yaml', 'does not exist'),
+    ],
+)
+def test_bad_arguments_end_the_launch(launch, argument, cause):
+    assert launch('car.launch.py', argument).wait(60) != 0
+    assert cause in launch.log()
+
+
+@pytest.mark.parametrize(('limit', 'status'), [('10', 0), ('9', 1)])
+def test_replay_exits_by_itself_with_its_verdict(launch, tmp_path, limit, status):
+    write_bag(tmp_path / 'bag', [stop_frame()] * 10)
+    arguments = ['bag:=bag', 'lockstep:=true', 'labels:=none', f'max_false_frames:={limit}']
+    assert launch('replay.launch.py', *arguments).wait(120) == status
+    assert json.loads((tmp_path / 'abc-report' / 'report.json').read_text())['seen'] == {'stop': 10}

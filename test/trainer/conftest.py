@@ -1,0 +1,73 @@
+import importlib.util
+
+import cv2
+import numpy as np
+import pytest
+
+from drawn import frame_with
+
+if not all(map(importlib.util.find_spec, ('torch', 'abc_training'))):
+    collect_ignore_glob = ['*.py']
+
+RECIPE = """
+hierarchy: {hierarchy}
+seed: 3
+validation_share: 0.3
+proposer:
+  widths: [8, 8, 8]
+  depth: 1
+  scenes: 64
+  schedule: {{epochs: 2, batch_size: 8, learning_rate: 0.02, weight_decay: 0}}
+mining: {{threshold: 0.03, scenes: 30, road_passes: 3}}
+classifier:
+  crop_size: 16
+  feedback: true
+  stages:
+    - {{trunk: [[8, 1], [16, 2]], branch: [[8, 2]], hidden: 16}}
+    - {{trunk: [[16, 2]], branch: [], hidden: 16}}
+    - {{trunk: [[16, 1]], branch: [], hidden: 32}}
+  loss_weights: {{0: [1, 0.1, 0.1], 1: [0.3, 0.3, 0.4]}}
+  schedule: {{epochs: 6, batch_size: 64, learning_rate: 0.02, weight_decay: 0}}
+thresholds: {{proposal: 0.3, sign: 0.5, urgent: 0.5, label: 0.5}}
+"""
+
+
+@pytest.fixture(scope='session')
+def tiny(tmp_path_factory):
+    """A recipe, and drawn stand-ins for the data sets. GTSRB comes in both of its layouts."""
+    from abc_training.recipe import SHIPPED
+
+    root = tmp_path_factory.mktemp('tiny')
+    (root / 'recipe.yaml').write_text(
+        RECIPE.format(hierarchy=SHIPPED.parents[1] / 'hierarchies' / 'driving.yaml')
+    )
+
+    def write(path, picture):
+        (root / path).parent.mkdir(parents=True, exist_ok=True)
+        cv2.imwrite(str(root / path), picture)
+
+    kaggle = ['Width,Height,Roi.X1,Roi.Y1,Roi.X2,Roi.Y2,ClassId,Path']
+    for class_id in range(43):
+        official = ['Filename;Width;Height;Roi.X1;Roi.Y1;Roi.X2;Roi.Y2;ClassId']
+        folder = f'official/GTSRB/Final_Training/Images/{class_id:05}'
+        for track, shot in np.ndindex(3, 3):
+            x, name = 150 * track + 20 * shot, f'{track:05}_{shot:05}'
+            photo = frame_with((class_id, x + 4, 204, 40))[200:248, x : x + 48]
+            write(f'gtsrb/Train/{class_id}/{class_id:05}_{name}.png', photo)
+            write(f'{folder}/{name}.ppm', photo)
+            kaggle.append(f'48,48,4,4,43,43,{class_id},Train/{class_id}/{class_id:05}_{name}.png')
+            official.append(f'{name}.ppm;48;48;4;4;43;43;{class_id}')
+        (root / folder / f'GT-{class_id:05}.csv').write_text('\n'.join(official))
+    (root / 'gtsrb' / 'Train.csv').write_text('\n'.join(kaggle))
+
+    numbers = (0, 1, 30, 600)
+    for number in numbers:
+        write(f'gtsdb/{number:05}.ppm', frame_with((14, 100, 200, 40))[100:380, :300])
+    (root / 'gtsdb' / 'gt.txt').write_text(
+        ''.join(f'{n:05}.ppm;100;100;139;139;14\n' for n in numbers)
+    )
+    for index, tile in enumerate(
+        np.random.default_rng(0).integers(0, 256, (12, 32, 32, 3), np.uint8)
+    ):
+        write(f'cifar100/train/noise/{index}.png', tile)
+    return root

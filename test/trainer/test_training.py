@@ -1,0 +1,190 @@
+import json
+import shutil
+import threading
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+
+import numpy as np
+import onnx
+import pytest
+import torch
+
+from abc_perception.bundle import Bundle
+from abc_perception.cli import main as perception
+from abc_perception.errors import InputError
+from abc_perception.evaluation import gtsrb
+from abc_perception.pipeline import Pipeline
+from abc_perception.runtime import Network
+from abc_training import loop
+from abc_training.calibration import fit_temperature
+from abc_training.classifier_task import level_losses
+from abc_training.cli import main
+from abc_training.commands.lead import trusted
+from abc_training.data import downloads
+from abc_training.data.scenes import Scene
+from abc_training.labels import AMBIGUOUS, BACKGROUND, FOREIGN
+from abc_training.mining import label_candidates
+from abc_training.networks import build_classifier
+from abc_training.recipe import SHIPPED, Recipe, load_recipe
+from abc_training.trainable import load_networks
+from drawn import HIERARCHY, stop_frame
+
+
+def train(tiny, folder, gtsrb='gtsrb'):
+    data = ['--gtsrb', tiny / gtsrb, '--gtsdb', tiny / 'gtsdb', '--cifar100', tiny / 'cifar100']
+    arguments = [
+        'bundle',
+        folder / 'model',
+        '--recipe',
+        tiny / 'recipe.yaml',
+        '--work',
+        folder / 'work',
+        *data,
+    ]
+    return main([*map(str, arguments), '--device', 'cpu'])
+
+
+@pytest.fixture(scope='module')
+def trained(tiny, tmp_path_factory):
+    folder = tmp_path_factory.mktemp('trained')
+    assert train(tiny, folder) == 0
+    return folder
+
+
+def test_a_trained_bundle_loads_runs_and_has_learnt(trained):
+    bundle = Bundle.load(trained / 'model')
+    assert [level.level for level in Pipeline(bundle).process(stop_frame())] == [1, 2, 3]
+    assert bundle.about['scores']['gtsrb_validation']['levels']['level2']['share'] > 0.6
+    for graph in map(onnx.load_from_string, bundle.networks.values()):
+        assert (graph.ir_version, graph.opset_import[0].version) == (8, 17)
+    assert len(list((trained / 'work').glob('*.png'))) == 2
+
+
+def test_an_interrupted_run_resumes_to_the_same_weights_from_either_layout(
+    tiny, trained, tmp_path, monkeypatch
+):
+    def interrupt(history, path):
+        if len(history) == 1:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(loop, 'plot_curves', interrupt)
+    assert [train(tiny, tmp_path, 'official') for _ in range(3)] == [130, 130, 0]
+    assert Bundle.load(tmp_path / 'model').networks == Bundle.load(trained / 'model').networks
+
+
+def test_a_bundle_is_never_overwritten(tiny, trained, capsys):
+    assert train(tiny, trained) == 2
+    assert 'exists' in capsys.readouterr().err
+
+
+def test_the_shipped_weights_and_recipe_are_those_of_the_shipped_bundle(bundle):
+    assert Recipe.model_validate(bundle.about['recipe']) == load_recipe(SHIPPED)[0]
+    networks, size = load_networks(bundle), bundle.preprocessing.crop_size
+    features = np.random.default_rng(0).integers(0, 256, (3, size, size, 3), np.uint8)
+    with torch.no_grad():
+        levels = networks['classifier'](torch.from_numpy(features))
+        maps = networks['proposer'](torch.from_numpy(stop_frame())[None])
+    assert np.allclose(
+        Network(bundle.networks['proposer.onnx'])(stop_frame()[None])[0], maps, atol=2e-3
+    )
+    for number, (logits, temperature) in enumerate(
+        zip(levels, bundle.about['temperatures'], strict=True), 1
+    ):
+        outputs = Network(bundle.networks[f'stage{number}.onnx'])(features)
+        assert np.allclose(outputs[0], (logits / temperature).softmax(1), atol=1e-3)
+        features = outputs[-1]
+
+
+@pytest.mark.parametrize('feedback', [True, False])
+def test_only_feedback_lets_an_exit_shape_the_later_levels(tiny, feedback):
+    recipe = load_recipe(tiny / 'recipe.yaml')[0].classifier.model_copy(
+        update={'feedback': feedback}
+    )
+    network = build_classifier(recipe, HIERARCHY)
+    network(torch.rand(4, 16, 16, 3) * 255)[2].square().sum().backward()
+    assert all(
+        (weight.grad is not None) == feedback for weight in network.stages[0].branch.parameters()
+    )
+    assert [recipe.weights_at(epoch)[0] for epoch in (0, 1, 5)] == [1, 0.3, 0.3]
+
+
+def test_a_foreign_sign_may_be_anything_but_urgent():
+    logits = torch.eye(3) * 20
+    (foreign,) = level_losses([logits], torch.full((3,), FOREIGN), HIERARCHY)
+    (background,) = level_losses([logits], torch.full((3,), BACKGROUND), HIERARCHY)
+    assert ((foreign > 1).tolist(), (background > 1).tolist()) == (
+        [True, False, False],
+        [True, True, False],
+    )
+
+
+def test_mined_boxes_are_labelled_by_their_overlap():
+    scene = Scene(np.zeros((200, 200, 3)), np.array([[10.0, 10, 50, 50]]), np.array([14]))
+    boxes = np.array([[11.0, 11, 52, 52], [30, 10, 70, 50], [100, 100, 140, 140]])
+    assert label_candidates(boxes, scene).tolist() == [14, AMBIGUOUS, BACKGROUND]
+
+
+def test_calibration_undoes_overconfidence():
+    torch.manual_seed(0)
+    logits = torch.randn(5000, 4) * 2
+    truth = torch.multinomial(logits.softmax(1), 1)[:, 0]
+    assert fit_temperature(logits * 2, truth) == pytest.approx(2, rel=0.1)
+
+
+def test_no_track_is_in_both_splits(tiny):
+    splits = gtsrb.split_by_track(gtsrb.training_photos(tiny / 'gtsrb'), 0.3, seed=0)
+    training, validation = ({(photo.class_id, photo.track) for photo in split} for split in splits)
+    assert (len(training), len(validation), training & validation) == (86, 43, set())
+
+
+@pytest.mark.parametrize(
+    ('old', 'new', 'cause'),
+    [
+        ('depth:', 'dept:', r'proposer\.dept'),
+        ('0: [1, 0.1, 0.1], ', '', 'start at epoch 0'),
+        ('urgent: 0.5', 'urgent: 5', 'urgent threshold'),
+    ],
+)
+def test_a_bad_recipe_is_named(tiny, tmp_path, old, new, cause):
+    (tmp_path / 'recipe.yaml').write_text((tiny / 'recipe.yaml').read_text().replace(old, new))
+    with pytest.raises(InputError, match=cause):
+        load_recipe(tmp_path / 'recipe.yaml')
+
+
+def test_a_download_appears_only_when_it_is_whole(tiny, tmp_path, monkeypatch):
+    with HTTPServer(
+        ('127.0.0.1', 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)
+    ) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        monkeypatch.setitem(
+            downloads.ARCHIVES, 'gtsrb', [f'http://127.0.0.1:{server.server_port}/signs.zip']
+        )
+        with pytest.raises(InputError, match='--gtsrb'):
+            downloads.downloaded('gtsrb', tmp_path / 'data')
+        assert not (tmp_path / 'data' / 'gtsrb').exists()
+        shutil.make_archive(tmp_path / 'signs', 'zip', tiny / 'official')
+        assert (
+            len(gtsrb.training_photos(downloads.downloaded('gtsrb', tmp_path / 'data'))) == 43 * 9
+        )
+        server.shutdown()
+
+
+def test_bench_takes_the_baselines(tmp_path, capsys):
+    assert main(['baselines', str(tmp_path)]) == 0
+    capsys.readouterr()
+    assert perception(['bench', '--baselines', str(tmp_path), '--runs', '3', '--json']) == 0
+    assert {'detector_to_level1', 'stages_to_one_piece'} <= json.loads(capsys.readouterr().out)[
+        'ratios'
+    ].keys()
+
+
+def test_trust_ends_where_precision_would_fall():
+    claimed, right = np.array([1, 1, 1, 1, 0], bool), np.array([1, 1, 0, 1, 1], bool)
+    marks = trusted(claimed, right, np.array([0.9, 0.8, 0.7, 0.6, 1]))
+    assert marks.tolist() == [True, True, False, False, False]
+
+
+def test_lead_runs_on_the_held_out_tracks(tiny, capsys):
+    assert main(['lead', str(tiny / 'gtsrb')]) == 0
+    rows = [json.loads(line) for line in capsys.readouterr().out.splitlines()]
+    assert [row['urgent_tracks'] for row in rows] == [4] * 4

@@ -1,0 +1,13 @@
+"""`abc-train`: make model bundles, and the baselines to measure them against."""
+
+from collections.abc import Sequence
+
+from abc_perception.cli import dispatch
+from abc_training.commands import baselines, bundle, lead
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run the command."""
+    return dispatch(
+        'abc-train', {'bundle': bundle, 'baselines': baselines, 'lead': lead}, arguments
+    )

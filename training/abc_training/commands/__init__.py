@@ -1,0 +1,1 @@
+"""The subcommands of `abc-train`. Each has `add_arguments` and `run`."""

@@ -1,0 +1,89 @@
+"""Measure how many frames sooner "urgent" can be trusted than the fine class."""
+
+import json
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+
+from abc_perception.arrays import Array
+from abc_perception.bundle import Bundle
+from abc_perception.commands.options import add_model
+from abc_perception.decoding import read_picture
+from abc_perception.evaluation import gtsrb
+from abc_perception.pipeline import Pipeline
+from abc_training.recipe import Recipe
+
+PRECISION = 0.995
+_RESOLUTIONS = (1, 1 / 2, 1 / 3, 1 / 4)
+"""GTSRB's tracks start near. A coarser camera stands in for signs that are farther off."""
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    """Declare the options."""
+    parser.add_argument('gtsrb', type=Path, metavar='GTSRB', help="the data set's folder")
+    add_model(parser)
+
+
+def run(options: Namespace) -> int:
+    """Print a line of JSON for each resolution, on the tracks that the model was not trained on."""
+    bundle = Bundle.load(options.model)
+    recipe = Recipe.model_validate(bundle.about['recipe'])
+    photos = gtsrb.training_photos(options.gtsrb)
+    _, held_out = gtsrb.split_by_track(photos, recipe.validation_share, recipe.seed)
+    for resolution in _RESOLUTIONS:
+        print(json.dumps(_leads(Pipeline(bundle, crops=True), held_out, resolution)))
+    return 0
+
+
+def trusted(claimed: Array, right: Array, confidence: Array) -> Array:
+    """Mark the right claims above the lowest threshold that keeps PRECISION."""
+    order = np.flatnonzero(claimed)[np.argsort(-confidence[claimed], kind='stable')]
+    precision = right[order].cumsum() / np.arange(1, len(order) + 1)
+    accepted = order[: np.flatnonzero(precision >= PRECISION).max(initial=-1) + 1]
+    return np.asarray(np.isin(np.arange(len(right)), accepted) & right)
+
+
+def _leads(pipeline: Pipeline, photos: list[gtsrb.SignPhoto], resolution: float) -> dict[str, Any]:
+    coarse, fine = [], []
+    for photo in photos:
+        picture = cv2.resize(
+            read_picture(photo.path),
+            None,
+            fx=resolution,
+            fy=resolution,
+            interpolation=cv2.INTER_AREA,
+        )
+        first, *_, last = (level.signs[0] for level in pipeline.process(picture))
+        coarse.append((first.urgent, first.confidence))
+        fine.append((last.urgent, last.confidence, last.class_id == photo.class_id))
+    is_urgent = np.array(pipeline.bundle.hierarchy.levels[-1].urgent)[
+        [photo.class_id for photo in photos]
+    ]
+    says_urgent, sureness = map(np.array, zip(*coarse, strict=True))
+    names_urgent, fine_sureness, is_right = map(np.array, zip(*fine, strict=True))
+    marks = (
+        trusted(says_urgent, is_urgent, sureness),
+        trusted(names_urgent, is_right, fine_sureness),
+    )
+
+    tracks = np.array([f'{photo.class_id}/{photo.track}' for photo in photos])
+    # The frame at which each track is first trusted; its length if it never is.
+    firsts = np.array(
+        [
+            [np.append(mark[tracks == track], True).argmax() for mark in marks]
+            for track in np.unique(tracks[is_urgent])
+        ]
+    )
+    leads = firsts[:, 1] - firsts[:, 0]
+    return {
+        'resolution': round(resolution, 2),
+        'urgent_tracks': len(leads),
+        'mean_first_frame_urgent': round(float(firsts[:, 0].mean()), 2),
+        'mean_first_frame_fine': round(float(firsts[:, 1].mean()), 2),
+        'mean_lead': round(float(leads.mean()), 2),
+        'least_lead': int(leads.min()),
+        'most_lead': int(leads.max()),
+    }
