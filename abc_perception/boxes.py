@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from abc_perception.arrays import Array, Boxes
+from abc_perception.arrays import Array, Box, Boxes
 
 
 def sizes(boxes: Boxes) -> Array:
@@ -34,7 +34,10 @@ def iou(first: Boxes, second: Boxes) -> Array:
     return np.asarray(shared / (areas(first)[:, None] + areas(second) - shared + 1e-9))
 
 
-def contains(boxes: Boxes, points: Array) -> Array:
-    """Tell for every box (row) and point (column) whether the point lies in the box."""
-    inside = (boxes[:, None, :2] <= points) & (points <= boxes[:, None, 2:])
-    return np.asarray(inside.all(axis=2))
+def is_part_of(box: Box, other: Box) -> bool:
+    """Whether the box lies mostly inside a larger one, as a digit does in its sign."""
+    width = min(box[2], other[2]) - max(box[0], other[0])
+    height = min(box[3], other[3]) - max(box[1], other[1])
+    area = (box[2] - box[0]) * (box[3] - box[1])
+    is_smaller = area < (other[2] - other[0]) * (other[3] - other[1])
+    return is_smaller and width > 0 and width * height > 0.8 * area

@@ -14,6 +14,8 @@ from abc_perception.hierarchy import Hierarchy
 FORMAT_VERSION = 1
 MANIFEST = 'manifest.json'
 PROPOSER = 'proposer.onnx'
+CPU_PROPOSER = 'proposer_int8.onnx'
+"""Optional. It is faster on CPUs, but GPUs can't run it."""
 SHIPPED = Path(__file__).parent / 'models' / 'driving'
 
 
@@ -76,6 +78,7 @@ class Bundle:
             hierarchy = Hierarchy.from_spec(manifest['hierarchy'])
             names = [stage_file(index) for index in range(len(hierarchy.levels))]
             names += [PROPOSER] if manifest['rejects_background'] else []
+            names += [CPU_PROPOSER] if CPU_PROPOSER in manifest['sha256'] else []
             return cls(
                 hierarchy,
                 Preprocessing(**manifest['preprocessing']),

@@ -147,4 +147,5 @@ def _check_size(width: int, height: int) -> None:
 
 
 def _convert(pixels: Array, conversion: int | None) -> Picture:
-    return np.ascontiguousarray(pixels) if conversion is None else cv2.cvtColor(pixels, conversion)
+    pixels = np.ascontiguousarray(pixels)
+    return pixels if conversion is None else cv2.cvtColor(pixels, conversion)

@@ -2,53 +2,25 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
-from abc_perception.arrays import Array, Boxes, Picture
-from abc_perception.blindness import is_featureless, lacks_colour
-from abc_perception.boxes import areas, centres, contains, intersections
-from abc_perception.bundle import PROPOSER, Bundle, BundleError, stage_file
+from abc_perception.arrays import Array, Box, Picture
+from abc_perception.blindness import check_has_features, check_searchable
+from abc_perception.boxes import is_part_of
+from abc_perception.bundle import CPU_PROPOSER, PROPOSER, Bundle, BundleError, stage_file
 from abc_perception.crops import cut_crops, resize_crop
-from abc_perception.decoding import FrameError
 from abc_perception.distance import Lens
-from abc_perception.errors import InputError
 from abc_perception.hierarchy import UNKNOWN, Level
-from abc_perception.proposer import SMALLEST_FRAME, propose
+from abc_perception.options import Options
+from abc_perception.proposer import propose
 from abc_perception.results import LevelResult, Sign
 from abc_perception.runtime import Network
 from abc_perception.tracking import Tracker
 
 MAX_CROPS = 48
 """Only the best candidates of a frame are classified, which bounds the time to level 1."""
-
-WHOLE_FRAME = (0.0, 0.0, 1.0, 1.0)
-
-
-@dataclass(frozen=True)
-class Options:
-    """What a user may change from one frame to the next."""
-
-    threshold: float = 0.0
-    """The confidence at which level 1 says urgent. 0 means the bundle's own."""
-    search_region: tuple[float, ...] = WHOLE_FRAME
-    """Where a sign's centre must lie: left, top, right, bottom, as shares of the frame."""
-    sign_size_m: float = 0.0
-    """The signs' real width. 0 means unknown, and so no distances."""
-
-    def __post_init__(self) -> None:
-        """Refuse values out of range."""
-        if not 0 <= self.threshold <= 1:
-            raise InputError(f'threshold must be from 0 to 1, not {self.threshold}')
-        if not 0 <= self.sign_size_m <= 5:
-            raise InputError(f'sign_size_m must be from 0 to 5 metres, not {self.sign_size_m}')
-        box = self.search_region
-        if len(box) != 4 or not (0 <= box[0] < box[2] <= 1 and 0 <= box[1] < box[3] <= 1):
-            raise InputError(
-                'search_region must be [left, top, right, bottom] as shares of the frame, '
-                f'with 0 <= left < right <= 1 and 0 <= top < bottom <= 1, not {list(box)}'
-            )
 
 
 class Pipeline:
@@ -69,14 +41,15 @@ class Pipeline:
         def load(name: str) -> Network:
             return Network(bundle.networks[name], device=device, threads=threads)
 
-        self._proposer = None if crops else load(PROPOSER)
+        use_int8 = device.lower() == 'cpu' and CPU_PROPOSER in bundle.networks
+        self._proposer = None if crops else load(CPU_PROPOSER if use_int8 else PROPOSER)
         self._stages = [load(stage_file(index)) for index in range(self.level_count)]
         self._tracker = Tracker()
 
-    def warm_up(self, width: int = 640, height: int = 480) -> None:
+    def warm_up(self) -> None:
         """Run every network on the smallest and the largest batch, so no frame pays for set-up."""
         if self._proposer:
-            propose(self._proposer, np.zeros((height, width, 3), np.uint8), threshold=0.5)
+            propose(self._proposer, np.zeros((480, 640, 3), np.uint8), threshold=0.5)
         size = self.bundle.preprocessing.crop_size
         for count in (MAX_CROPS, 1):
             features: Array = np.zeros((count, size, size, 3), np.uint8)
@@ -118,38 +91,30 @@ class Pipeline:
         self, proposer: Network, frame: Picture, time: float | None, lens: Lens | None
     ) -> tuple[list[Sign], Array]:
         options, thresholds, cut = self.options, self.bundle.thresholds, self.bundle.preprocessing
-        height, width = frame.shape[:2]
-        if min(width, height) < SMALLEST_FRAME:
-            raise FrameError(
-                f'{width}x{height} is too small: {SMALLEST_FRAME} pixels a side is the least'
-            )
-        boxes, _ = propose(proposer, frame, threshold=thresholds.proposal)
-        extent = np.array([width, height, width, height])
-        region = extent[None] * np.array(options.search_region)
-        boxes = boxes[contains(region, centres(boxes))[0]][:MAX_CROPS]
+        size = frame.shape[1], frame.shape[0]
+        check_searchable(frame)
+        proposed = propose(proposer, frame, threshold=thresholds.proposal)[0].tolist()
+        boxes = [box for box in proposed if options.covers(box, size)][:MAX_CROPS]
 
         signs: list[Sign] = []
         features: Array = np.empty(0)
-        if len(boxes):
-            crops = cut_crops(frame, boxes, size=cut.crop_size, margin=cut.crop_margin)
-            outputs = self._stages[0](crops)
-            kept = _whole_signs(boxes, outputs[0][:, -1] <= 1 - thresholds.sign)
-            boxes, features = boxes[kept], outputs[-1][kept]
+        if boxes:
+            outputs = self._stages[0](
+                cut_crops(frame, boxes, size=cut.crop_size, margin=cut.crop_margin)
+            )
+            rows = outputs[0].tolist()
+            accepted = [index for index, row in enumerate(rows) if 1 - row[-1] >= thresholds.sign]
+            kept = [
+                i for i in accepted if not any(is_part_of(boxes[i], boxes[j]) for j in accepted)
+            ]
+            boxes, features = [boxes[index] for index in kept], outputs[-1].take(kept, axis=0)
             level, urgent = self.bundle.hierarchy.levels[0], options.threshold or thresholds.urgent
-            for box, row in zip(boxes, outputs[0][kept, :-1].tolist(), strict=True):
-                x1, y1, x2, y2 = np.rint(box).clip(0, extent).astype(int).tolist()
-                distance = math.nan
-                if lens and options.sign_size_m:
-                    across, down = ((box[2:] - box[:2]) / extent[:2]).tolist()
-                    distance = lens.distance(across, down, options.sign_size_m)
-                unlabelled = Sign(UNKNOWN, -1, 0, False, (x1, y1, x2, y2), distance=distance)
-                signs.append(_label(unlabelled, row, level, thresholds.label, urgent))
-
-        if not signs and is_featureless(frame):
-            raise FrameError('the frame is featureless: is the lens covered, or the room dark?')
-        if lacks_colour(frame):
-            raise FrameError('the frame is grey, but the model needs colour to find signs')
-        ids = self._tracker.update(boxes.tolist(), [sign.urgent for sign in signs], time)
+            for box, index in zip(boxes, kept, strict=True):
+                sign = _located(box, size, lens, options.sign_size_m)
+                signs.append(_label(sign, rows[index][:-1], level, thresholds.label, urgent))
+        if not signs:
+            check_has_features(frame)
+        ids = self._tracker.update(boxes, [sign.urgent for sign in signs], time)
         return [replace(s, track_id=i) for s, i in zip(signs, ids, strict=True)], features
 
     def _take_as_sign(self, frame: Picture) -> tuple[list[Sign], Array]:
@@ -160,14 +125,17 @@ class Pipeline:
         return [_label(whole, (odds / odds.sum()).tolist(), level, 0, 0)], outputs[-1]
 
 
-def _whole_signs(boxes: Boxes, is_sign: Array) -> Array:
-    """Return the indices of the signs, less those that are only a part of a larger one."""
-    kept = np.flatnonzero(is_sign)
-    if len(kept) < 2:
-        return kept
-    area = areas(boxes[kept])
-    inside = intersections(boxes[kept], boxes[kept]) > 0.8 * area[:, None]
-    return kept[~(inside & (area[:, None] < area)).any(axis=1)]
+def _located(box: Box, size: tuple[int, int], lens: Lens | None, sign_size_m: float) -> Sign:
+    """Return a sign with a place and no label yet."""
+    x1, y1, x2, y2 = (
+        min(max(round(value), 0), end) for value, end in zip(box, size * 2, strict=True)
+    )
+    distance = math.nan
+    if lens and sign_size_m:
+        distance = lens.distance(
+            (box[2] - box[0]) / size[0], (box[3] - box[1]) / size[1], sign_size_m
+        )
+    return Sign(UNKNOWN, -1, 0, False, (x1, y1, x2, y2), distance=distance)
 
 
 def _label(

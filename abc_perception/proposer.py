@@ -11,7 +11,6 @@ import cv2
 import numpy as np
 
 from abc_perception.arrays import Array, Boxes, Picture
-from abc_perception.boxes import sizes
 from abc_perception.runtime import Network
 
 CELL = 4
@@ -40,15 +39,17 @@ def propose(network: Network, frame: Picture, *, threshold: float) -> tuple[Boxe
     sign's centre in cells as x and y, and its width and height.
     """
     floor = math.log(threshold / max(1 - threshold, 1e-9))
-    found = [np.empty((0, 5), np.float32)]
-    for scale, picture in pyramid(frame):
-        found.append(_peaks(network(picture[None])[0][0], floor, scale))
-    candidates = np.concatenate(found)
-    boxes, scores = candidates[:, :4], 1 / (1 + np.exp(-candidates[:, 4]))
-    rectangles = np.hstack([boxes[:, :2], sizes(boxes)]).tolist()
-    kept = cv2.dnn.NMSBoxes(rectangles, scores.tolist(), 0.0, _SAME_SIGN_IOU)
-    order = np.asarray(kept, int).ravel()
-    return boxes[order], scores[order]
+    peaks = [
+        peak
+        for scale, picture in pyramid(frame)
+        for peak in _peaks(network(picture[None])[0][0], floor, scale)
+    ]
+    if len(peaks) > 1:
+        rectangles = [(x1, y1, x2 - x1, y2 - y1) for x1, y1, x2, y2, _ in peaks]
+        kept = cv2.dnn.NMSBoxes(rectangles, [peak[4] for peak in peaks], 0.0, _SAME_SIGN_IOU)
+        peaks = [peaks[index] for index in np.asarray(kept).ravel().tolist()]
+    table = np.array(peaks, np.float32).reshape(-1, 5)
+    return table[:, :4], table[:, 4]
 
 
 def pyramid(picture: Picture) -> Iterator[tuple[int, Picture]]:
@@ -60,14 +61,13 @@ def pyramid(picture: Picture) -> Iterator[tuple[int, Picture]]:
             yield scale, picture
 
 
-def _peaks(maps: Array, floor: float, scale: int) -> Array:
+def _peaks(maps: Array, floor: float, scale: int) -> Iterator[tuple[float, ...]]:
+    """Yield x1, y1, x2, y2 and a score. For a handful of peaks, plain Python beats numpy."""
     heat = maps[0]
-    cells = np.flatnonzero((heat > floor) & (heat >= cv2.dilate(heat, _NEIGHBOURS)))
-    peaks = np.empty((len(cells), 5), np.float32)
-    if len(cells):
-        rows, columns = np.divmod(cells, heat.shape[1])
-        values = maps.reshape(5, -1)[:, cells]
-        centre = (values[1:3] + (columns, rows) + 0.5).T * (CELL * scale)
-        half = np.exp(values[3:].clip(-1.5, 1.5)).T * (BASE_SIZE * scale / 2)
-        peaks[:, :2], peaks[:, 2:4], peaks[:, 4] = centre - half, centre + half, values[0]
-    return peaks
+    highest_near = cv2.dilate(heat, _NEIGHBOURS)
+    for cell in ((heat > floor) & (heat >= highest_near)).ravel().nonzero()[0].tolist():
+        row, column = divmod(cell, heat.shape[1])
+        logit, right, down, *log_sides = maps[:, row, column].tolist()
+        x, y = (column + 0.5 + right) * CELL * scale, (row + 0.5 + down) * CELL * scale
+        dx, dy = (math.exp(min(max(side, -1.5), 1.5)) * BASE_SIZE * scale / 2 for side in log_sides)
+        yield x - dx, y - dy, x + dx, y + dy, 1 / (1 + math.exp(-logit))

@@ -19,7 +19,7 @@ class Network:
 
     def __init__(self, graph: bytes, *, device: str = 'cpu', threads: int = 1) -> None:
         """Load the graph. A device that doesn't work is refused, never swapped for the CPU."""
-        runtime = _onnx_runtime()
+        runtime, device = _onnx_runtime(), device.lower()
         if device not in PROVIDERS:
             raise DeviceError(f'device must be one of {", ".join(PROVIDERS)}, not "{device}"')
         wanted = PROVIDERS[device][0]

@@ -76,6 +76,11 @@ def run(options: Namespace) -> int:
     if options.ros:
         node_times, result['node'] = _time_node(options, frames)
         times |= node_times
+        if 'level1' in times:
+            floor = times['node_echo']['p50'] + times['level1']['p50']
+            result['node']['ms_over_echo_and_pipeline'] = round(
+                times['node_level1']['p50'] - floor, 3
+            )
     print(json.dumps(result, indent=2) if options.json else _table(result))
     return 0
 

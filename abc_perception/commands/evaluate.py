@@ -11,7 +11,7 @@ from abc_perception.evaluation.bag_observations import RECORDED_METHOD
 from abc_perception.evaluation.evaluator import evaluate
 from abc_perception.evaluation.gates import GATE_FAILED, GATES
 from abc_perception.evaluation.report import DEFAULT_FOLDER, as_json, as_text
-from abc_perception.pipeline import Options
+from abc_perception.options import Options
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from abc_perception.arrays import Box
 from abc_perception.boxes import iou
-from abc_perception.evaluation.truth import Box
 from abc_perception.results import Sign
 
 CATEGORIES = {

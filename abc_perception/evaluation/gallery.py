@@ -5,9 +5,9 @@ from collections import Counter
 
 import cv2
 
+from abc_perception.arrays import Box
 from abc_perception.decoding import FrameError
 from abc_perception.evaluation.observation import Observation
-from abc_perception.evaluation.truth import Box
 
 MOST_OF_A_KIND = 24
 _SIDE = 160

@@ -1,5 +1,6 @@
 """GTSDB (Houben et al., 2013): road frames with a box around each sign."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -46,10 +47,11 @@ def read_signs(table: Path) -> dict[int, set[tuple[int, ...]]]:
     signs: dict[int, set[tuple[int, ...]]] = defaultdict(set)
     lines = table.read_text(encoding='utf-8-sig', errors='replace').splitlines()
     for number, line in enumerate(lines, 1):
-        if not line.strip() or line.startswith('#'):
+        cells = re.findall(r'[^;,\t"]+', line.strip())
+        if not cells or cells[0].startswith('#'):
             continue
         try:
-            name, *fields = line.split(';')
+            name, *fields = cells
             x1, y1, x2, y2, class_id = map(int, fields)
             signs[int(Path(name).stem)].add((x1, y1, x2 + 1, y2 + 1, class_id))
         except ValueError as error:

@@ -7,8 +7,9 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from abc_perception.arrays import Box
 from abc_perception.errors import InputError
-from abc_perception.evaluation.truth import Box, TrueSign, plain
+from abc_perception.evaluation.truth import TrueSign, plain
 
 _CORNERS = ('x1', 'y1', 'x2', 'y2')
 _HEADINGS = {
@@ -62,15 +63,14 @@ def read_table(path: Path) -> Iterator[tuple[str, TrueSign | None]]:
 
 
 def checked_box(values: list[str]) -> Box:
-    """Parse x1, y1, x2, y2. A decimal comma is fine, as no coordinate has thousands to group."""
-    if ambiguous := [value for value in values if re.fullmatch(r'[1-9],\d{3}', value)]:
-        raise ValueError(f'"{ambiguous[0]}" could be two numbers; write it with no comma')
+    """Parse x1, y1, x2, y2. A decimal comma is fine."""
     try:
         x1, y1, x2, y2 = (float(value.replace(',', '.')) for value in values)
     except ValueError as error:
         raise ValueError(f'a box needs four numbers, not {values}') from error
-    if not (x1 < x2 and y1 < y2 and math.isfinite(x1 + y1 + x2 + y2)):
-        raise ValueError(f'a box needs x1 < x2 and y1 < y2, not {values}')
+    # This also catches shares of the frame, and 1.045 or 1,045 written for 1045.
+    if not (x1 + 1 <= x2 and y1 + 1 <= y2 and math.isfinite(x1 + y1 + x2 + y2)):
+        raise ValueError(f'a box needs x1 < x2 and y1 < y2, in ungrouped pixels, not {values}')
     return x1, y1, x2, y2
 
 

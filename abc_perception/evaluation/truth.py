@@ -1,13 +1,13 @@
 """What a frame really shows."""
 
 import re
+import unicodedata
 from dataclasses import dataclass, replace
 from pathlib import PureWindowsPath
 
+from abc_perception.arrays import Box
 from abc_perception.hierarchy import Hierarchy
 from abc_perception.sources import PICTURE_SUFFIXES
-
-Box = tuple[float, float, float, float]
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Meaning:
 
 def plain(text: str) -> str:
     """Reduce "Stop Sign", "stop-sign" and " STOP" alike to "stop"."""
-    return re.sub(r'[\W_]+', '_', text.casefold()).strip('_').removesuffix('_sign')
+    return re.sub(r'[\W_]+', '_', _folded(text)).strip('_').removesuffix('_sign')
 
 
 def frame_key(name: str) -> str:
@@ -49,7 +49,7 @@ def frame_key(name: str) -> str:
     file = PureWindowsPath(name.strip())  # It splits at either kind of slash.
     stem = file.stem if file.suffix.lower() in PICTURE_SUFFIXES else file.name
     number = re.fullmatch(r'(\d+)([.,]0+)?', stem)
-    return str(int(number[1])) if number else stem.casefold()
+    return str(int(number[1])) if number else _folded(stem)
 
 
 def meanings(hierarchy: Hierarchy) -> dict[str, Meaning]:
@@ -63,3 +63,7 @@ def meanings(hierarchy: Hierarchy) -> dict[str, Meaning]:
             table[plain(path[-1])] = Meaning(path, class_id, level.urgent[class_id])
     fine = hierarchy.levels[-1].labels
     return {str(class_id): table[plain(label)] for class_id, label in enumerate(fine)} | table
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize('NFKC', text).casefold()

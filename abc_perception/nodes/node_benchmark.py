@@ -87,8 +87,5 @@ def time_node(
     summary: dict[str, Any] = {name: percentiles(values) for name, values in sorted(times.items())}
     return summary, {
         'share_answered_at_all_levels': round(len(times[f'node_level{level_count}']) / runs, 4),
-        'level1_over_echo_ms': round(
-            summary['node_level1']['p50'] - summary['node_echo']['p50'], 3
-        ),
         'peak_resident_mb': round(int(peak[1]) / 1024),
     }

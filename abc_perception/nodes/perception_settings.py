@@ -9,7 +9,7 @@ from rclpy.exceptions import InvalidTopicNameException
 from rclpy.validate_topic_name import validate_topic_name
 
 from abc_perception.errors import InputError
-from abc_perception.pipeline import WHOLE_FRAME, Options
+from abc_perception.options import WHOLE_FRAME, Options
 from abc_perception.topics import DEFAULT_IMAGE_TOPIC
 
 FIXED = ('model', 'device', 'threads', 'crops', 'autostart')

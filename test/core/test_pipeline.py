@@ -11,7 +11,8 @@ from abc_perception.crops import cut_crops
 from abc_perception.decoding import FrameError
 from abc_perception.distance import Lens
 from abc_perception.errors import InputError
-from abc_perception.pipeline import MAX_CROPS, Options, Pipeline
+from abc_perception.options import Options
+from abc_perception.pipeline import MAX_CROPS, Pipeline
 from abc_perception.runtime import Network
 from drawn import LIMIT_30, STOP, YIELD, camera_info, frame_with, stop_frame
 

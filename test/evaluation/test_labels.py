@@ -49,6 +49,7 @@ def test_every_format_gives_the_same_sign(tmp_path, files):
         ({'labels.csv': 'a,b\n1,2'}, 'no header row'),
         ({'labels.csv': CLEAN + '8,stop,1,2,x,4'}, 'line 3: a box needs four numbers'),
         ({'labels.csv': CLEAN + '8,stop,9,2,3,4'}, 'x1 < x2'),
+        ({'labels.csv': CLEAN + '8,stop,1.045,20,1.177,138'}, 'ungrouped pixels'),
         ({'labels.csv': 'frame,label,x1,y1\n'}, 'all or none'),
         ({'labels.csv': 'frame,label\n1,halt'}, '--rename'),
         ({'0007.txt': '0 0.5 0.5 0.1 0.1'}, 'class names'),

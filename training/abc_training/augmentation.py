@@ -9,7 +9,7 @@ def augment(crops: Tensor, size: int) -> Tensor:
     """Return size x size crops, 0 to 255, with random framing, blur, light, noise and cover."""
     with torch.autocast(crops.device.type, enabled=False):
         pixels = _reframe(crops.permute(0, 3, 1, 2).float() / 255, size)
-        pixels = _relight(_occlude(_blur(pixels)))
+        pixels = _relight(_occlude(_sharpen(_blur(_bleed(pixels)))))
         grain = torch.randn_like(pixels[0]) * _normal(pixels, 0.04) * _chance(pixels, 0.3)
         pixels = pixels + grain * pixels.mean((1, 2, 3), keepdim=True)
         return (pixels.clamp(0, 1) * 255).permute(0, 2, 3, 1).contiguous()
@@ -51,6 +51,22 @@ def _blur(pixels: Tensor) -> Tensor:
         flat = pixels.transpose(axis, 3)
         pixels = (flat.flatten(1, 2) @ kernel.mT).view(flat.shape).transpose(axis, 3)
     return pixels
+
+
+def _bleed(pixels: Tensor) -> Tensor:
+    """In some crops, let dark eat into light or light into dark, as ink and glare do to strokes."""
+    for first, sign in ((0, -1), (3, -1), (6, 1)):
+        some = pixels[first::10]
+        spread = sign * functional.max_pool2d(sign * some, 3, stride=1, padding=1)
+        some.lerp_(spread, _normal(some, 0.25).abs())
+    return pixels
+
+
+def _sharpen(pixels: Tensor) -> Tensor:
+    """Add the halos of a webcam's own sharpening. They also make up for our resampling."""
+    grey = pixels.mean(1, keepdim=True)
+    detail = grey - functional.avg_pool2d(grey, 3, stride=1, padding=1, count_include_pad=False)
+    return pixels + detail * _normal(pixels, 1.3).abs() * _chance(pixels, 0.5)
 
 
 def _occlude(pixels: Tensor) -> Tensor:

@@ -41,7 +41,7 @@ def mine(
         is_lookalike = np.isin(scene.labels, (BACKGROUND, FOREIGN))
         boxes = np.vstack([boxes[found != AMBIGUOUS], scene.boxes[is_lookalike]])
         labels += [found[found != AMBIGUOUS], scene.labels[is_lookalike]]
-        crops.append(cut_crops(scene.picture, boxes, size=size, margin=CROP_MARGIN))
+        crops.append(cut_crops(scene.picture, boxes.tolist(), size=size, margin=CROP_MARGIN))
     return np.concatenate(crops), np.concatenate(labels)
 
 

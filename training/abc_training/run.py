@@ -6,9 +6,10 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from abc_perception.bundle import PROPOSER, Bundle, Preprocessing
+from abc_perception.bundle import CPU_PROPOSER, PROPOSER, Bundle, Preprocessing
 from abc_perception.decoding import read_picture
 from abc_perception.hierarchy import Hierarchy
+from abc_perception.proposer import halve
 from abc_perception.runtime import Network
 from abc_training.calibration import fit_temperature
 from abc_training.classifier_task import ClassifierTask, Crops, labelled_logits, predict
@@ -20,6 +21,7 @@ from abc_training.measures import costs
 from abc_training.mining import CROP_MARGIN, STORED_SIZE, mine
 from abc_training.networks import Proposer, build_classifier
 from abc_training.proposer_task import ProposerTask
+from abc_training.quantisation import quantise_proposer
 from abc_training.recipe import MiningRecipe, Recipe, Section
 from abc_training.skeleton import AbcNetwork
 
@@ -56,6 +58,10 @@ class Run:
         picture = torch.from_numpy(read_picture(self.validation.frames[0].path))
         proposer_graph = export_proposer(proposer, picture)
 
+        rng = np.random.default_rng([self._recipe.seed, 2])
+        scenes = [halve(self.validation.scenes.make(rng).picture) for _ in range(200)]
+        int8_graph = quantise_proposer(proposer_graph, scenes)
+
         held_out = self._validation_crops(proposer_graph)
         classifier = self._train_classifier(proposer_graph, held_out)
         levels = predict(classifier, held_out.pixels)
@@ -70,7 +76,7 @@ class Run:
             Preprocessing(self._recipe.classifier.crop_size, CROP_MARGIN),
             self._recipe.thresholds,
             rejects_background=True,
-            networks={PROPOSER: proposer_graph, **stages},
+            networks={PROPOSER: proposer_graph, CPU_PROPOSER: int8_graph, **stages},
             about={
                 'recipe': self._recipe.model_dump(mode='json'),
                 'temperatures': temperatures,

@@ -25,6 +25,6 @@ classifier:
     0: [0.6, 0.2, 0.2]
     2: [0.3, 0.3, 0.4]
     6: [0.4, 0.15, 0.45]
-  schedule: {epochs: 18, batch_size: 256, learning_rate: 0.005, weight_decay: 0.08}
+  schedule: {epochs: 42, batch_size: 256, learning_rate: 0.005, weight_decay: 0.08}
 
 thresholds: {proposal: 0.35, sign: 0.8, urgent: 0.8, label: 0.6}
