@@ -6,6 +6,10 @@ if [ ! -f "$_abc_root/install/local_setup.bash" ]; then
   return 1
 fi
 . "$_abc_root/.venv/bin/activate"
-. "$_abc_root/.venv/ros.sh"
-. "$_abc_root/install/local_setup.bash"
+if [ -f "$_abc_root/.venv/ros-wheels.sh" ]; then
+  . "$_abc_root/.venv/ros-wheels.sh"
+  . "$_abc_root/install/local_setup.bash"
+else
+  . "$_abc_root/install/setup.bash"  # It also sources the ROS that it was built on.
+fi
 unset _abc_root

@@ -41,6 +41,10 @@ install_trainer() {
 install_test_tools() { pip_install 'pytest<9' hypothesis; }
 
 build_packages() {
+  if [[ -z ${AMENT_PREFIX_PATH:-} ]]; then
+    echo 'Source your ROS 2 install first, as when this checkout was set up.' >&2
+    return 1
+  fi
   rm -rf build/abc_perception install/abc_perception
   # The venv's Python runs colcon, and so becomes the Python of the nodes.
   .venv/bin/python -m colcon build --symlink-install \
@@ -48,23 +52,25 @@ build_packages() {
     >.venv/build.log 2>&1 || { cat .venv/build.log >&2 && return 1; }
 }
 
-# .venv/ros.sh is the chosen ROS: the sourced one if there is one, and else the wheels.
-if [[ ! -f .venv/ros.sh ]]; then
-  if [[ -n ${AMENT_PREFIX_PATH:-} ]] && python3 -c 'import rclpy' 2>/dev/null; then
-    python3 -m venv --clear --system-site-packages .venv
-    underlay=${AMENT_PREFIX_PATH##*:}
-    printf '. %q\n' "$underlay/setup.bash" >.venv/ros.sh
+if [[ ! -f .venv/pyvenv.cfg ]]; then
+  if [[ -n ${ROS_DISTRO:-} ]]; then
+    python3 -m venv --system-site-packages .venv || { rm -rf .venv && exit 1; }
   elif [[ $(uname -sm) == 'Linux x86_64' ]]; then
-    python3 -m venv --clear .venv
-    touch .venv/uses-ros-wheels
-    printf 'export AMENT_PREFIX_PATH=%q CMAKE_PREFIX_PATH=%q\n' "$PWD/.venv" "$PWD/.venv" >.venv/ros.sh
+    python3 -m venv .venv || { rm -rf .venv && exit 1; }
+    printf 'export AMENT_PREFIX_PATH=%q CMAKE_PREFIX_PATH=%q\n' "$PWD/.venv" "$PWD/.venv" \
+      >.venv/ros-wheels.sh
   else
     echo 'The ROS 2 wheels exist only for Linux on x86-64. Source a ROS 2 install first.' >&2
     exit 1
   fi
 fi
 
-if [[ -f .venv/uses-ros-wheels ]]; then
+if [[ -f .venv/ros-wheels.sh ]]; then
+  if [[ -n ${ROS_DISTRO:-} ]]; then
+    echo 'This checkout was set up with no ROS sourced. Run: rm -rf .venv build install' >&2
+    exit 1
+  fi
+  . .venv/ros-wheels.sh
   once install_ros_wheels requirements/ros-wheels.txt
   [[ ${1:-} != --development ]] || once install_trainer requirements/development.txt training/pyproject.toml
 else
@@ -74,5 +80,4 @@ fi
 
 set +u
 . .venv/bin/activate
-. .venv/ros.sh
 once build_packages setup.py package.xml abc_msgs/{CMakeLists.txt,package.xml,msg/*} config/* launch/*.py

@@ -53,7 +53,7 @@ class Input:
                 yield observation
         if not found:
             raise InputError(f'{self.path} has no frames to evaluate')
-        self.notes += labels.notes() if labels else []
+        self.notes += labels.notes(whole_source=self.only is None) if labels else []
 
     def _read(self, recorded: bool) -> Iterator[Observation]:
         if is_bag(self.path):

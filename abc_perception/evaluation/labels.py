@@ -51,9 +51,9 @@ class Labels:
             )
         return self._signs.get(key, [])
 
-    def notes(self) -> list[str]:
+    def notes(self, *, whole_source: bool = True) -> list[str]:
         """After the last frame: say which labels were not used. Raise if none were."""
-        unmatched = [key for key in self._signs if key not in self._matched]
+        unmatched = [key for key in self._signs if whole_source and key not in self._matched]
         examples = ', '.join(unmatched[:3])
         if unmatched and not self._matched:
             raise InputError(
