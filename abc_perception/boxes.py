@@ -34,10 +34,14 @@ def iou(first: Boxes, second: Boxes) -> Array:
     return np.asarray(shared / (areas(first)[:, None] + areas(second) - shared + 1e-9))
 
 
-def is_part_of(box: Box, other: Box) -> bool:
-    """Whether the box lies mostly inside a larger one, as a digit does in its sign."""
+def share_inside(box: Box, other: Box) -> float:
+    """Return how much of the box's area lies in the other."""
     width = min(box[2], other[2]) - max(box[0], other[0])
     height = min(box[3], other[3]) - max(box[1], other[1])
-    area = (box[2] - box[0]) * (box[3] - box[1])
-    is_smaller = area < (other[2] - other[0]) * (other[3] - other[1])
-    return is_smaller and width > 0 and width * height > 0.8 * area
+    return max(width, 0) * max(height, 0) / ((box[2] - box[0]) * (box[3] - box[1]))
+
+
+def is_part_of(box: Box, other: Box) -> bool:
+    """Whether the box lies mostly inside a larger one, as a digit does in its sign."""
+    share = share_inside(box, other)
+    return share > 0.8 and share > share_inside(other, box)

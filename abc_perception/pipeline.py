@@ -8,7 +8,7 @@ import numpy as np
 
 from abc_perception.arrays import Array, Box, Picture
 from abc_perception.blindness import check_has_features, check_searchable
-from abc_perception.boxes import is_part_of
+from abc_perception.boxes import is_part_of, share_inside
 from abc_perception.bundle import CPU_PROPOSER, PROPOSER, Bundle, BundleError, stage_file
 from abc_perception.crops import cut_crops, resize_crop
 from abc_perception.distance import Lens
@@ -21,6 +21,8 @@ from abc_perception.tracking import Tracker
 
 MAX_CROPS = 48
 """Only the best candidates of a frame are classified, which bounds the time to level 1."""
+_LEAST_IN_VIEW = 0.7
+"""With more of it cut off by the frame's edge, clutter passes for a sign too easily."""
 
 
 class Pipeline:
@@ -94,7 +96,8 @@ class Pipeline:
         size = frame.shape[1], frame.shape[0]
         check_searchable(frame)
         proposed = propose(proposer, frame, threshold=thresholds.proposal)[0].tolist()
-        boxes = [box for box in proposed if options.covers(box, size)][:MAX_CROPS]
+        in_view = (box for box in proposed if share_inside(box, (0, 0, *size)) >= _LEAST_IN_VIEW)
+        boxes = [box for box in in_view if options.covers(box, size)][:MAX_CROPS]
 
         signs: list[Sign] = []
         features: Array = np.empty(0)

@@ -7,6 +7,7 @@ from abc_perception.results import LevelResult, Sign
 
 _REMEMBERED_FRAMES = 8
 """Spans two refinements even when later levels give way as often as they may."""
+_AGREEING_FRAMES = 2
 _OUT_OF_RANGE_AGAIN = 0.7
 _AFTER_TURNING_AWAY_S = 0.5
 
@@ -24,7 +25,7 @@ class Encounter:
         """Released by hand."""
         self.turned_away = False
         self._frames: dict[int, dict[int, Sign]] = {}
-        self._level_count = 0
+        self._level_count, self._agreed = 0, ''
         self._sightings = self._misses = 0
         self._last_urgent = 0.0
         self._in_range = self._stop_is_certain = self._has_stopped = False
@@ -48,11 +49,12 @@ class Encounter:
         """Note that level 1 has answered for this frame, with or without the sign."""
         self._misses += not _is_urgent(self._frames.get(frame, {}))
 
-    def agreed_label(self, settings: BrakeSettings) -> str | None:
-        """Return the fine label of a sign in range, once enough recent frames agree on it."""
+    def newly_agreed_label(self) -> str | None:
+        """Return the fine label of a sign in range, once, when recent frames agree on it."""
         finest = (levels.get(self._level_count) for levels in self._frames.values())
         for label, votes in Counter(sign.label for sign in finest if sign).most_common(1):
-            if self._in_range and votes >= min(settings.confirm_frames, _REMEMBERED_FRAMES // 4):
+            if self._in_range and votes >= _AGREEING_FRAMES and label != self._agreed:
+                self._agreed = label
                 return label
         return None
 

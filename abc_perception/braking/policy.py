@@ -144,7 +144,7 @@ class BrakePolicy:
         return ''
 
     def _follow_speed_limit(self, encounter: Encounter) -> None:
-        label = encounter.agreed_label(self.settings) or ''
+        label = encounter.newly_agreed_label() or ''
         entry = self.settings.actions.get(label, '')
         if entry == LIFT:
             self._limit = Decision()

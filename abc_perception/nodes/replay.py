@@ -32,7 +32,7 @@ from abc_perception.topics import level_topic
 
 _START_TIMEOUT_S = 120.0
 _ANSWER_TIMEOUT_S = 5.0
-_MOST_IN_FLIGHT = 60
+_MOST_IN_FLIGHT = 200
 
 
 @dataclass(frozen=True)
@@ -77,6 +77,7 @@ class ReplayNode(Node):
         self._path, self._level_count = path, 0
         self._heard: set[int] = set()
         self._flights: dict[int, _Flight] = {}
+        self._newest_complete = 0
         self._changed = threading.Condition()
         self._get_parameters = self.create_client(GetParameters, 'perception/get_parameters')
         self._set_parameters = self.create_client(SetParameters, 'perception/set_parameters')
@@ -94,6 +95,8 @@ class ReplayNode(Node):
             flight = self._flights.get(stamp_of(message))
             if flight and message.status != Status.NO_CAMERA:
                 flight.observation.add(from_message(message), now - flight.sent)
+                if len(flight.observation.levels) == self._level_count:
+                    self._newest_complete = max(self._newest_complete, stamp_of(message))
             self._changed.notify()
 
     def _wait(self, condition: Callable[[], Any], timeout: float) -> bool:
@@ -164,22 +167,17 @@ class ReplayNode(Node):
             camera.publish(message, frame, header_at(stamp, 'camera'))
             if settings.lockstep:
                 self._await(stamp)
-            while order and (
-                self._is_complete(order[0]) or len(order) > _MOST_IN_FLIGHT * max(settings.speed, 1)
-            ):
+            # Perception works in order, so nothing more comes for frames before a complete one.
+            while order and (order[0] <= self._newest_complete or len(order) > _MOST_IN_FLIGHT):
                 yield self._land(order.popleft())
         if order and not settings.lockstep:
             self._await(order[-1], patience=1.0)
         yield from map(self._land, order)
 
     def _await(self, stamp: int, patience: float = _ANSWER_TIMEOUT_S) -> None:
-        if not self._wait(lambda: self._is_complete(stamp), patience) and not self.count_publishers(
-            level_topic(1)
-        ):
+        answered = self._wait(lambda: self._newest_complete >= stamp, patience)
+        if not (answered or self.count_publishers(level_topic(1))):
             raise InputError('the perception node is gone')
-
-    def _is_complete(self, stamp: int) -> bool:
-        return len(self._flights[stamp].observation.levels) == self._level_count
 
     def _land(self, stamp: int) -> Observation:
         with self._changed:

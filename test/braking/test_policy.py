@@ -138,6 +138,14 @@ def test_a_speed_limit_needs_confirming_and_lasts_until_it_is_lifted():
     assert drive.see(levels_for(32, track=2), 3)[-1] == math.inf
 
 
+def test_two_limits_in_view_do_not_take_turns():
+    drive = Drive()
+    drive.see(levels_for(LIMIT_30), 3)
+    drive.see(levels_for(LIMIT_30, 2), 3)
+    swapped = [replace(level, signs=level.signs[::-1]) for level in levels_for(LIMIT_30, 2)]
+    assert set(drive.see(swapped, 3)) == {1.0}
+
+
 def test_release_frees_a_hold_but_not_a_fault():
     drive = Drive()
     drive.see(levels_for(NO_ENTRY), 5)
