@@ -106,12 +106,14 @@ class Pipeline:
                 cut_crops(frame, boxes, size=cut.crop_size, margin=cut.crop_margin)
             )
             rows = outputs[0].tolist()
-            accepted = [index for index, row in enumerate(rows) if 1 - row[-1] >= thresholds.sign]
+            level, urgent = self.bundle.hierarchy.levels[0], options.threshold or thresholds.urgent
+            accepted = [
+                i for i, row in enumerate(rows) if _is_sign(row, level, thresholds.sign, urgent)
+            ]
             kept = [
                 i for i in accepted if not any(is_part_of(boxes[i], boxes[j]) for j in accepted)
             ]
             boxes, features = [boxes[index] for index in kept], outputs[-1].take(kept, axis=0)
-            level, urgent = self.bundle.hierarchy.levels[0], options.threshold or thresholds.urgent
             for box, index in zip(boxes, kept, strict=True):
                 sign = _located(box, size, lens, options.sign_size_m)
                 signs.append(_label(sign, rows[index][:-1], level, thresholds.label, urgent))
@@ -126,6 +128,12 @@ class Pipeline:
         odds = outputs[0][0, : len(level.labels)].astype(float) + 1e-30
         whole = Sign(UNKNOWN, -1, 0, False, (0, 0, frame.shape[1], frame.shape[0]))
         return [_label(whole, (odds / odds.sum()).tolist(), level, 0, 0)], outputs[-1]
+
+
+def _is_sign(probabilities: list[float], level: Level, least: float, least_urgent: float) -> bool:
+    """Hold a crop that looks urgent to the urgent threshold: no later level can reject it."""
+    *labels, background = probabilities
+    return 1 - background >= (least_urgent if level.urgent[labels.index(max(labels))] else least)
 
 
 def _located(box: Box, size: tuple[int, int], lens: Lens | None, sign_size_m: float) -> Sign:

@@ -27,4 +27,9 @@ classifier:
     6: [0.4, 0.15, 0.45]
   schedule: {epochs: 42, batch_size: 256, learning_rate: 0.005, weight_decay: 0.08}
 
-thresholds: {proposal: 0.35, sign: 0.8, urgent: 0.8, label: 0.6}
+# Chosen on validation frames: roads, toy signs and sign-free rooms.
+thresholds:
+  proposal: 0.4  # a candidate is cropped
+  sign: 0.8      # a crop is a sign, and not background
+  urgent: 0.93   # level 1 says urgent
+  label: 0.6     # any other label is given instead of "unknown"
