@@ -87,6 +87,12 @@ def time_frames(
                 ('level1_crowded', crowd),
             ):
                 times[name].append(_timed(lambda frame=frame: next(pipeline.process(frame))))  # type: ignore[misc]
+    # The other work above leaves the caches cold. This is level 1 with the machine to itself.
+    for run in range(runs):
+        start = time.perf_counter()
+        signs = next(pipeline.process(small[run % len(frames)], time=run / 30)).signs
+        if len(signs) <= _FEW_SIGNS:
+            times['level1_alone_up_to_3_signs'].append(_since(start))
     return {name: percentiles(values) for name, values in times.items()}
 
 
@@ -120,6 +126,10 @@ def ratios(times: dict[str, Any]) -> dict[str, float]:
     pairs = {
         'detector_to_level1': (('ssdlite320', 'p50'), ('level1', 'p50')),
         'level1_p99_to_median': (('level1_up_to_3_signs', 'p99'), ('level1_up_to_3_signs', 'p50')),
+        'level1_alone_p99_to_median': (
+            ('level1_alone_up_to_3_signs', 'p99'),
+            ('level1_alone_up_to_3_signs', 'p50'),
+        ),
         f'level1_with_{MAX_CROPS}_crops_to_median': (('level1_crowded', 'p50'), ('level1', 'p50')),
         '1080p_to_640x480': (('level1_1080p', 'p50'), ('level1', 'p50')),
         'stage1_to_all_stages': (('stage1', 'p50'), ('all_stages', 'p50')),

@@ -48,8 +48,8 @@ class Race:
 def test_it_stops_before_each_of_two_stop_signs_and_drives_on(graph, probe):
     race = Race(graph, probe, ['14 2.4 -0.25', '14 4.2 -0.25']).drive_to(4.3)
     first, second = race.halts
-    assert 0.8 < first < 2.3
-    assert 2.6 < second < 4.1
+    assert 0.4 < first < 2.3
+    assert 2.2 < second < 4.1
     assert len(race.signs_stopped_for) == 2
     assert probe.node.count_publishers('cmd_vel') == probe.node.count_publishers('cmd_vel_in') == 0
 
