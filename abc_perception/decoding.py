@@ -140,8 +140,8 @@ def _decode_raw(message: Any) -> Picture:
 
 
 def _check_size(width: int, height: int) -> None:
-    if not (width and height):
-        raise FrameError(f'the image is empty: {width}x{height}')
+    if min(width, height) < 2:  # OpenCV 4.5 fails on single pixels.
+        raise FrameError(f'the image is empty, or all but: {width}x{height}')
     if max(width, height) > MAX_SIDE:
         raise FrameError(f'{width}x{height} is over the limit of {MAX_SIDE} pixels a side')
 

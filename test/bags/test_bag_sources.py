@@ -48,12 +48,13 @@ def test_a_bag_needs_no_metadata(tmp_path, storage):
     assert len(shapes(bag)) == len(shapes(next(bag.iterdir()))) == 5
 
 
-def test_a_cut_off_mcap_reads_as_far_as_it_goes_and_stays_as_it_is(tmp_path, caplog):
+def test_a_cut_off_mcap_reads_as_far_as_it_goes_and_stays_as_it_is(tmp_path):
     (file,) = stored(tmp_path / 'bag', rosbag2.StoragePlugin.MCAP, count=120).glob('*.mcap')
     cut = file.read_bytes()[: file.stat().st_size * 2 // 3]
     file.write_bytes(cut)
     assert 40 < len(shapes(file.parent)) <= 80
-    assert 'cut off' in caplog.text
+    with Bag(file.parent) as bag:
+        assert 'cut off' in bag.damage[0]
     assert file.read_bytes() == cut
 
 

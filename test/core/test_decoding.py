@@ -74,8 +74,8 @@ def test_every_encoding_gives_the_same_picture_and_labels(encoding, pipeline):
 
 
 @given(
-    st.integers(1, 40),
-    st.integers(1, 40),
+    st.integers(2, 40),
+    st.integers(2, 40),
     st.sampled_from(COLOUR[:8]),
     st.integers(0, 9),
     st.booleans(),
@@ -139,6 +139,7 @@ def test_the_format_string_names_the_stored_order(stored, expected):
     [
         ({'data': bytes(10)}, 'buffer has 10 bytes'),
         ({'width': 0, 'height': 0}, 'empty'),
+        ({'width': 1, 'height': 1}, 'empty'),
         ({'encoding': '16UC1'}, 'depth'),
         ({'encoding': 'hsv'}, 'encoding "hsv"'),
         ({'width': 30_000}, 'limit'),
