@@ -38,10 +38,12 @@ def time_node(
     stay_on_loopback()
     level_count = len(Bundle.load(parameters['model']).hierarchy.levels)
     sent: dict[int, float] = {}
+    heard: set[str] = set()
     times: dict[str, list[float]] = defaultdict(list)
 
     def on_answer(name: str, message: Any) -> None:
         now = time.perf_counter()
+        heard.add(name)
         if message.status == Status.OK and stamp_of(message) in sent:
             times[name].append((now - sent[stamp_of(message)]) * 1000)
             if message.level == 1:
@@ -61,9 +63,11 @@ def time_node(
         perception = graph.start('perception', parameters, arguments=QUIET)
         graph.start('echo')
         deadline = time.monotonic() + _START_TIMEOUT_S
-        while not all(camera.get_subscription_count() for camera in cameras):
+        while len(heard) < len(answers) or not cameras[0].get_subscription_count():
             if perception.poll() is not None or time.monotonic() > deadline:
                 raise InputError('the nodes did not start')
+            if 'node_echo' not in heard:
+                cameras[1].publish(Image())
             executor.spin_once(0.1)
 
         messages, due = (

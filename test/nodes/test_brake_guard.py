@@ -49,6 +49,7 @@ def test_level_1_alone_brakes_with_no_further_command(graph, probe):
     graph.start('brake_guard', {'perception_timeout_s': 60, 'command_timeout_s': 60, 'rate_hz': 5})
     car = Car(probe)
     car.gets(FORWARD)
+    car.reports('')
     car.perception.cancel()
     car.planner.cancel()
     probe.spin(0.2)

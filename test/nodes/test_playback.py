@@ -36,13 +36,16 @@ def test_a_bag_as_source_plays_only_its_camera(graph, probe, bag):
     graph.start('source', {'source': str(bag), 'loop': True})
     probe.next(levels, lambda m: m.label == 'stop' and 0.8 < m.signs[0].distance < 1.2)
     probe.until(lambda: sum(message.label == 'stop' for message in levels) > 10)
-    published = {
-        name
-        for name, _ in probe.node.get_publisher_names_and_types_by_node('source', graph.namespace)
-    }
-    assert published - {'/rosout', '/parameter_events'} == {
-        f'{graph.namespace}/camera/{name}' for name in ('image_raw', 'camera_info')
-    }
+    probe.until(lambda: ('source', graph.namespace) in probe.node.get_node_names_and_namespaces())
+
+    def published():
+        topics = probe.node.get_publisher_names_and_types_by_node('source', graph.namespace)
+        return {name for name, _ in topics} - {'/rosout', '/parameter_events'}
+
+    camera = {f'{graph.namespace}/camera/{name}' for name in ('image_raw', 'camera_info')}
+    probe.until(lambda: published() >= camera)
+    probe.spin(0.3)
+    assert published() == camera
 
 
 def test_a_missing_source_is_refused(graph, log):
