@@ -103,7 +103,7 @@ class Bag(ExitStack):
                     except SerdeError:
                         message = None
                     yield Record(connection.topic, time, message)
-            except Exception as error:  # As above.
+            except Exception as error:  # Each storage and codec library has its own errors.
                 self._note_damage(f'{self.path} is damaged, and was read only in part: {error}')
 
     def _open(self, part: Path) -> str:

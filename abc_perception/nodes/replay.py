@@ -89,14 +89,15 @@ class ReplayNode(Node):
 
     def _on_level(self, message: Any) -> None:
         now = time.perf_counter()
+        if message.status == Status.NO_CAMERA:
+            return
+        stamp = stamp_of(message)
         with self._changed:
-            if message.status != Status.NO_CAMERA:
-                self._heard.add(message.level)
-            flight = self._flights.get(stamp_of(message))
-            if flight and message.status != Status.NO_CAMERA:
+            self._heard.add(message.level)
+            if flight := self._flights.get(stamp):
                 flight.observation.add(from_message(message), now - flight.sent)
                 if len(flight.observation.levels) == self._level_count:
-                    self._newest_complete = max(self._newest_complete, stamp_of(message))
+                    self._newest_complete = max(self._newest_complete, stamp)
             self._changed.notify()
 
     def _wait(self, condition: Callable[[], Any], timeout: float) -> bool:
