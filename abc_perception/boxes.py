@@ -41,6 +41,12 @@ def share_inside(box: Box, other: Box) -> float:
     return max(width, 0) * max(height, 0) / ((box[2] - box[0]) * (box[3] - box[1]))
 
 
+def has_centre_in(box: Box, other: Box) -> bool:
+    """Whether the box's centre lies in the other."""
+    x, y = (box[0] + box[2]) / 2, (box[1] + box[3]) / 2
+    return other[0] <= x <= other[2] and other[1] <= y <= other[3]
+
+
 def is_part_of(box: Box, other: Box) -> bool:
     """Whether the box lies mostly inside a larger one, as a digit does in its sign."""
     share = share_inside(box, other)

@@ -70,6 +70,13 @@ class Hierarchy:
             levels.append(Level(labels, tuple(label in urgent for label in labels), of_class))
         return cls(tuple(levels), spec)
 
+    def flattened(self) -> Hierarchy:
+        """Return a hierarchy of the fine classes alone."""
+        fine = self.levels[-1]
+        urgent = [label for label, marked in zip(fine.labels, fine.urgent, strict=True) if marked]
+        classes = {label: class_id for class_id, label in enumerate(fine.labels)}
+        return self.from_spec({'urgent': urgent, 'classes': classes})
+
 
 def _leaves(tree: object, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], int]]:
     if isinstance(tree, dict) and tree:

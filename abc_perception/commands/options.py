@@ -69,6 +69,14 @@ def add_labels(parser: ArgumentParser) -> None:
         metavar='PATH',
         help=f'CSV, gt.txt, a folder of VOC or YOLO files, or "{NO_SIGNS}" for no signs at all',
     )
+    add_rename(parser)
+    parser.add_argument(
+        '--only', type=_span, metavar='FIRST-LAST', help='just the frames with these numbers'
+    )
+
+
+def add_rename(parser: ArgumentParser) -> None:
+    """Add the mapping of a label file's names."""
     parser.add_argument(
         '--rename',
         default=[],
@@ -76,9 +84,6 @@ def add_labels(parser: ArgumentParser) -> None:
         type=_pair,
         metavar='OLD=NEW',
         help="map a label to one of the model's",
-    )
-    parser.add_argument(
-        '--only', type=_span, metavar='FIRST-LAST', help='just the frames with these numbers'
     )
 
 

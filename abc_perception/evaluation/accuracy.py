@@ -4,6 +4,7 @@ import math
 from collections import Counter, defaultdict
 from typing import Any
 
+from abc_perception.boxes import has_centre_in
 from abc_perception.braking.settings import BrakeSettings
 from abc_perception.errors import InputError
 from abc_perception.evaluation.average_precision import AveragePrecision
@@ -11,7 +12,6 @@ from abc_perception.evaluation.gallery import Gallery
 from abc_perception.evaluation.observation import Observation
 from abc_perception.evaluation.truth import Meaning, TrueSign, meanings, plain
 from abc_perception.hierarchy import Hierarchy
-from abc_perception.results import Sign
 from abc_perception.sim.signs import CLASS_COUNT, STOP
 
 SMALLEST_SIGN = 20
@@ -74,7 +74,7 @@ class Accuracy:
             inside = [
                 i
                 for i, s in enumerate(first.signs)
-                if (_lies_in(s, sign) if sign.box else i in unclaimed)
+                if (has_centre_in(s.box, sign.box) if sign.box else i in unclaimed)
             ]
             best = max(inside, key=lambda i, m=meaning: _fit(observation, i, m), default=None)  # type: ignore[misc]
             unclaimed -= set(inside) if sign.box else {best}
@@ -168,12 +168,6 @@ class Accuracy:
                 self._gallery.add('False brake', detail, observation, sign.box if sign else None)
         self._brakes.update(braking - self._braking)
         self._braking = braking if observation.time is not None else set()
-
-
-def _lies_in(predicted: Sign, true: TrueSign) -> bool:
-    assert true.box
-    x, y = (predicted.box[0] + predicted.box[2]) / 2, (predicted.box[1] + predicted.box[3]) / 2
-    return true.box[0] <= x <= true.box[2] and true.box[1] <= y <= true.box[3]
 
 
 def _fit(observation: Observation, index: int, meaning: Meaning) -> tuple[bool, int]:

@@ -26,25 +26,34 @@ class Labels:
         new_name = {plain(old): plain(new) for old, new in renamed.items()}
         self._signs: dict[str, list[TrueSign]] = {}
         self._matched: dict[str, str] = {}
-        self._foreign: Counter[str] = Counter()
+        self.foreign: Counter[str] = Counter()
+        """How often each label that the model lacks was left out."""
         for frame, sign in read_label_entries(Path(path)) if path != NO_SIGNS else ():
             signs = self._signs.setdefault(frame_key(frame), [])
             if sign is None:
                 continue
             meaning = known.get(new_name.get(plain(sign.label), plain(sign.label)))
             if meaning is None:
-                self._foreign[sign.label] += 1
+                self.foreign[sign.label] += 1
             elif (named := replace(sign, label=meaning.path[-1])) not in signs:
                 signs.append(named)
-        if self._foreign and not any(self._signs.values()):
+        if self.foreign and not any(self._signs.values()):
             raise InputError(
-                f'the model knows none of the labels in {path} ({", ".join(self._foreign)}). '
+                f'the model knows none of the labels in {path} ({", ".join(self.foreign)}). '
                 'Map them with --rename OLD=NEW'
             )
 
+    def names(self, frame: Frame) -> bool:
+        """Whether the file has an entry for the frame, be it one with no sign."""
+        return _key(frame) in self._signs
+
+    def unmatched(self) -> list[str]:
+        """List the labelled frames that `signs_of` has not been asked for."""
+        return [key for key in self._signs if key not in self._matched]
+
     def signs_of(self, frame: Frame) -> list[TrueSign]:
         """Look a picture up by its file name, and a frame of a bag or video by its number."""
-        key = frame_key(frame.file.name) if frame.file else str(frame.number)
+        key = _key(frame)
         if key in self._signs and self._matched.setdefault(key, frame.name) != frame.name:
             raise InputError(
                 f'{self._matched[key]} and {frame.name} would get the same labels; rename one'
@@ -53,7 +62,7 @@ class Labels:
 
     def notes(self, *, whole_source: bool = True) -> list[str]:
         """After the last frame: say which labels were not used. Raise if none were."""
-        unmatched = [key for key in self._signs if whole_source and key not in self._matched]
+        unmatched = self.unmatched() if whole_source else []
         examples = ', '.join(unmatched[:3])
         if unmatched and not self._matched:
             raise InputError(
@@ -65,7 +74,11 @@ class Labels:
             if unmatched
             else []
         )
-        if self._foreign:
-            names = ', '.join(f'{name} ({count})' for name, count in self._foreign.most_common(12))
+        if self.foreign:
+            names = ', '.join(f'{name} ({count})' for name, count in self.foreign.most_common(12))
             notes.append(f'labels that the model lacks count as background: {names}')
         return notes
+
+
+def _key(frame: Frame) -> str:
+    return frame_key(frame.file.name) if frame.file else str(frame.number)

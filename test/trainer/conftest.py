@@ -59,6 +59,7 @@ def tiny(tmp_path_factory):
             official.append(f'{name}.ppm;48;48;4;4;43;43;{class_id}')
         (root / folder / f'GT-{class_id:05}.csv').write_text('\n'.join(official))
     (root / 'gtsrb' / 'Train.csv').write_text('\n'.join(kaggle))
+    (root / 'gtsrb' / 'Test.csv').write_text('\n'.join(kaggle[::4]))
 
     numbers = (0, 1, 30, 600)
     for number in numbers:

@@ -1,29 +1,17 @@
 """Teach the ABC network every level at once, and level 1 to reject background."""
 
-from dataclasses import dataclass
-
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from abc_perception.hierarchy import Hierarchy
+from abc_perception.hierarchy import Hierarchy, Level
+from abc_training import ranks
 from abc_training.augmentation import augment
+from abc_training.data.crop_sets import Crops
 from abc_training.labels import BACKGROUND, FOREIGN
 from abc_training.recipe import ClassifierRecipe
 
 _SMOOTHING = 0.05
-
-
-@dataclass(frozen=True)
-class Crops:
-    """N x size x size x 3 pixels, and a class id, BACKGROUND or FOREIGN for each."""
-
-    pixels: Tensor
-    labels: Tensor
-
-    def to(self, device: torch.device) -> 'Crops':
-        """Move to a device."""
-        return Crops(self.pixels.to(device), self.labels.to(device))
 
 
 class ClassifierTask:
@@ -46,12 +34,12 @@ class ClassifierTask:
         self._signs = (mined.labels != BACKGROUND).nonzero()[:, 0]
         self._background = (mined.labels == BACKGROUND).nonzero()[:, 0]
         self._photo_odds = photos.labels.bincount().float().rsqrt()[photos.labels]
-        eighth = recipe.schedule.batch_size // 8
+        eighth = ranks.share_of(recipe.schedule.batch_size, least=8) // 8
         self._counts = (3 * eighth, 2 * eighth, 3 * eighth)
-        self.steps_per_epoch = max(len(photos.labels) // self._counts[0], 1)
+        self.steps_per_epoch = max(len(photos.labels) // (self._counts[0] * ranks.count()), 1)
         self.memory = {'hardness': torch.full_like(self._background, 0.3, dtype=torch.float32)}
 
-    def loss(self, network: nn.Module, epoch: int) -> Tensor:
+    def loss(self, network: nn.Module, epoch: int, step: int) -> Tensor:
         """Return the sum of the levels' losses, under this epoch's weights."""
         photo_count, sign_count, background_count = self._counts
         photos = torch.multinomial(self._photo_odds, photo_count, replacement=True)
@@ -70,12 +58,16 @@ class ClassifierTask:
 
     def validate(self, network: nn.Module) -> dict[str, float]:
         """Return each level's error rate in percent on held-out crops."""
-        levels = predict(network, self._validation.pixels)
-        pairs = labelled_logits(levels, self._validation.labels, self._hierarchy)
-        return {
-            f'level{number}_error_%': 100 * (logits.argmax(1) != truth).float().mean().item()
-            for number, (logits, truth) in enumerate(pairs, 1)
-        }
+        return error_rates(network, self._validation, self._hierarchy)
+
+
+def error_rates(network: nn.Module, crops: Crops, hierarchy: Hierarchy) -> dict[str, float]:
+    """Return each level's error rate in percent."""
+    pairs = labelled_logits(predict(network, crops.pixels), crops.labels, hierarchy)
+    return {
+        f'level{number}_error_%': 100 * (logits.argmax(1) != truth).double().mean().item()
+        for number, (logits, truth) in enumerate(pairs, 1)
+    }
 
 
 def level_losses(levels: list[Tensor], labels: Tensor, hierarchy: Hierarchy) -> list[Tensor]:
@@ -83,7 +75,7 @@ def level_losses(levels: list[Tensor], labels: Tensor, hierarchy: Hierarchy) -> 
     losses = []
     for index, logits in enumerate(levels):
         own = labels[: len(logits)]
-        truth = _targets(own, hierarchy, index)
+        truth = level_targets(own, hierarchy.levels[index])
         if index == 0:
             urgent = torch.tensor([*hierarchy.levels[0].urgent, False], device=logits.device)
             foreign = logits.logsumexp(1) - logits[:, ~urgent].logsumexp(1)
@@ -111,11 +103,11 @@ def labelled_logits(
     pairs = []
     for index, logits in enumerate(levels):
         rows = labels != FOREIGN if index == 0 else labels >= 0
-        pairs.append((logits[rows], _targets(labels[rows], hierarchy, index)))
+        pairs.append((logits[rows], level_targets(labels[rows], hierarchy.levels[index])))
     return pairs
 
 
-def _targets(labels: Tensor, hierarchy: Hierarchy, index: int) -> Tensor:
-    level = hierarchy.levels[index]
+def level_targets(labels: Tensor, level: Level) -> Tensor:
+    """Turn fine class ids into a level's own. Background comes after its labels."""
     ids = torch.tensor(level.of_class, device=labels.device)[labels.clamp(min=0)]
     return torch.where(labels == BACKGROUND, len(level.labels), ids)

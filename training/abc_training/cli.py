@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from abc_perception.cli import dispatch
-from abc_training.commands import baselines, bundle, lead
+from abc_training.commands import baselines, bundle, finetune, lead, paper, reproduce
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command."""
-    return dispatch(
-        'abc-train', {'bundle': bundle, 'baselines': baselines, 'lead': lead}, arguments
-    )
+    modules = (bundle, finetune, paper, reproduce, baselines, lead)
+    commands = {module.__name__.rpartition('.')[2]: module for module in modules}
+    return dispatch('abc-train', commands, arguments)

@@ -1,17 +1,20 @@
-"""The training loop that both networks share: seeded, checkpointed after every epoch."""
+"""The training loop that all networks share: seeded, checkpointed after every epoch."""
 
+import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 import torch
 from torch import Tensor, nn
 from tqdm import tqdm, trange
 
+from abc_perception.errors import InputError
+from abc_training import ranks
 from abc_training.curves import plot_curves
 from abc_training.files import replacing
-from abc_training.muon import Muon
-from abc_training.recipe import Schedule
+
+History = list[dict[str, float]]
 
 
 class Task(Protocol):
@@ -21,90 +24,115 @@ class Task(Protocol):
     memory: dict[str, Tensor]
     """What the task learns about its data. It is checkpointed with the network."""
 
-    def loss(self, network: nn.Module, epoch: int) -> Tensor:
-        """Draw a batch with torch's global generator, and return its loss."""
+    def loss(self, network: nn.Module, epoch: int, step: int) -> Tensor:
+        """Draw this rank's part of a batch with torch's global generator, and return its loss."""
 
     def validate(self, network: nn.Module) -> dict[str, float]:
-        """Measure the network on held-out data."""
+        """Measure the network for its curves."""
+
+
+class Optimisation(Protocol):
+    """How long and with what a network is trained."""
+
+    @property
+    def epochs(self) -> int:
+        """The length of the run."""
+
+    def optimisers(self, network: nn.Module) -> list[torch.optim.Optimizer]:
+        """Return optimisers that together cover the weights. A group may have a `rate_factor`."""
+
+    def rate_at(self, progress: float) -> float:
+        """Return the learning rate when this share of the run is done."""
 
 
 def fit(
     network: nn.Module,
     make_task: Callable[[], Task],
-    schedule: Schedule,
+    plan: Optimisation,
     *,
     checkpoint: Path,
     seed: int,
     device: torch.device,
-) -> None:
+) -> History:
     """Train the network, going on from the checkpoint if there is one, and leave it on the CPU.
 
     A resumed run gives the same weights as an unbroken one. A finished one never builds its task.
     """
-    saved = torch.load(checkpoint, 'cpu', weights_only=True) if checkpoint.exists() else None
-    history: list[dict[str, float]] = saved['history'] if saved else []
+    saved = ranks.from_leader(lambda: _load(checkpoint))
+    history: History = saved['history'] if saved else []
     if saved:
         network.load_state_dict(saved['network'])
-    if len(history) == schedule.epochs:
+    if len(history) == plan.epochs:
         network.eval()
-        return
+        return history
 
     task = make_task()
-    network.to(device)
-    optimisers = _optimisers(network, schedule)
+    trained = ranks.synchronised(network.to(device))
+    optimisers, precision = plan.optimisers(network), working_precision(device)
+    scaler = torch.amp.GradScaler(device.type, enabled=precision == torch.float16)
+    stateful: list[Any] = [*optimisers, scaler]
     if saved:
         task.memory = {name: tensor.to(device) for name, tensor in saved['memory'].items()}
-        for optimiser, state in zip(optimisers, saved['optimisers'], strict=True):
-            optimiser.load_state_dict(state)
+        for part, state in zip(stateful, saved['optimisation'], strict=True):
+            if state:  # A scaler has none unless it was in use.
+                part.load_state_dict(state)
 
-    for epoch in range(len(history), schedule.epochs):
-        torch.manual_seed(seed * 10_000 + epoch)
+    for epoch in range(len(history), plan.epochs):
+        torch.manual_seed((seed * 10_000 + epoch) * ranks.count() + ranks.rank())
         network.train()
-        total = torch.zeros((), device=device)
-        title = f'{checkpoint.stem} {epoch + 1}/{schedule.epochs}'
-        for step in trange(task.steps_per_epoch, desc=title, leave=False, disable=None):
-            progress = (epoch + (step + 0.5) / task.steps_per_epoch) / schedule.epochs
-            with torch.autocast(device.type, torch.bfloat16, enabled=_has_bfloat16(device)):
-                loss = task.loss(network, epoch)
+        total, start = torch.zeros((), device=device), time.perf_counter()
+        title = f'{checkpoint.stem} {epoch + 1}/{plan.epochs}'
+        hidden = None if ranks.leads() else True
+        for step in trange(task.steps_per_epoch, desc=title, leave=False, disable=hidden):
+            rate = plan.rate_at((epoch + (step + 0.5) / task.steps_per_epoch) / plan.epochs)
+            with torch.autocast(device.type, precision, enabled=precision is not None):
+                loss = task.loss(trained, epoch, step)
             network.zero_grad()
-            torch.autograd.backward(loss)
+            torch.autograd.backward(scaler.scale(loss))
             for optimiser in optimisers:
-                optimiser.param_groups[0]['lr'] = schedule.learning_rate * _ramp(progress)
-                optimiser.step()
+                for group in optimiser.param_groups:
+                    group['lr'] = rate * group.get('rate_factor', 1)
+                scaler.step(optimiser)
+            scaler.update()
             total += loss.detach()
 
+        statistics = (buffer for buffer in network.buffers() if buffer.is_floating_point())
+        for tensor in (total, *task.memory.values(), *statistics):
+            ranks.average(tensor)
         network.eval()
         with torch.no_grad():
-            history.append({'loss': total.item() / task.steps_per_epoch, **task.validate(network)})
-        state = {
-            'network': network.state_dict(),
-            'optimisers': [optimiser.state_dict() for optimiser in optimisers],
-            'memory': task.memory,
-            'history': history,
-        }
-        with replacing(checkpoint) as stream:
-            torch.save(state, stream)
-        plot_curves(history, checkpoint.with_suffix('.png'))
-        tqdm.write('  '.join([title, *(f'{name} {x:.4g}' for name, x in history[-1].items())]))
+            row = {'loss': total.item() / task.steps_per_epoch, **task.validate(network)}
+        history.append(row | {'seconds': time.perf_counter() - start})
+        if ranks.leads():
+            state = {
+                'network': network.state_dict(),
+                'optimisation': [part.state_dict() for part in stateful],
+                'memory': task.memory,
+                'history': history,
+            }
+            with replacing(checkpoint) as stream:
+                torch.save(state, stream)
+            plot_curves(history, checkpoint.with_suffix('.png'))
+            tqdm.write('  '.join([title, *(f'{key} {x:.4g}' for key, x in history[-1].items())]))
     network.cpu()
+    return history
 
 
-def _optimisers(network: nn.Module, schedule: Schedule) -> list[torch.optim.Optimizer]:
-    filters = [weight for weight in network.parameters() if weight.shape[2:] == (3, 3)]
-    others = [weight for weight in network.parameters() if weight.shape[2:] != (3, 3)]
-    rate, decay = schedule.learning_rate, schedule.weight_decay
-    return [
-        Muon(filters, lr=rate, weight_decay=decay),
-        torch.optim.AdamW(others, lr=rate, weight_decay=decay / 2, fused=True),
-    ]
-
-
-def _ramp(progress: float) -> float:
-    """Warm up over the first 2% of the run, then fall in a line to zero."""
-    return min(progress / 0.02, (1 - progress) / 0.98)
-
-
-def _has_bfloat16(device: torch.device) -> bool:
+def working_precision(device: torch.device) -> torch.dtype | None:
+    """Return the half-size type that the device computes faster in, if it has one."""
     if device.type == 'cuda':
-        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-    return bool(torch.cpu.get_capabilities().get('avx512_bf16'))
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+        return torch.bfloat16 if native else torch.float16
+    return torch.bfloat16 if torch.cpu.get_capabilities().get('avx512_bf16') else None
+
+
+def _load(checkpoint: Path) -> Any:
+    if not checkpoint.exists():
+        return None
+    try:
+        return torch.load(checkpoint, 'cpu', weights_only=True)
+    except Exception as error:  # zipfile, pickle and torch each have their own.
+        raise InputError(
+            f'{checkpoint} is damaged, or holds more than tensors and numbers. '
+            'Move it away to train anew'
+        ) from error

@@ -62,12 +62,13 @@ def multiply_adds(network: nn.Module, example: torch.Tensor) -> int:
 def costs(proposer: nn.Module, stages: Iterable[nn.Module], crop_size: int) -> dict[str, int]:
     """Count the proposer's multiply-adds for a 640x480 frame, and each stage's for one crop."""
     scales = pyramid(torch.zeros(480, 640, 3, dtype=torch.uint8).numpy())
-    counts = {
-        'proposer_640x480': sum(
-            multiply_adds(proposer, torch.from_numpy(p)[None]) for _, p in scales
-        )
-    }
-    features = torch.zeros(1, crop_size, crop_size, 3)
+    searching = sum(multiply_adds(proposer, torch.from_numpy(p)[None]) for _, p in scales)
+    return {'proposer_640x480': searching} | stage_costs(stages, crop_size)
+
+
+def stage_costs(stages: Iterable[nn.Module], crop_size: int) -> dict[str, int]:
+    """Count each stage's multiply-adds for one crop."""
+    counts, features = {}, torch.zeros(1, crop_size, crop_size, 3)
     for number, stage in enumerate(stages, 1):
         counts[f'stage{number}_per_crop'] = multiply_adds(stage, features)
         features = stage(features)[1].detach()

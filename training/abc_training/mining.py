@@ -7,7 +7,7 @@ import numpy as np
 from tqdm import tqdm
 
 from abc_perception.arrays import Array, Boxes
-from abc_perception.boxes import areas, intersections, iou, sizes
+from abc_perception.boxes import iou, share_inside, sizes
 from abc_perception.crops import cut_crops
 from abc_perception.proposer import propose
 from abc_perception.runtime import Network
@@ -18,6 +18,7 @@ from abc_training.recipe import MiningRecipe
 
 CROP_MARGIN = 0.1
 """GTSRB's own border around a sign."""
+SMALLEST_LEGIBLE = 14
 STORED_SIZE = 48
 """Larger than the network's input, so that augmentation doesn't blur."""
 
@@ -53,9 +54,10 @@ def label_candidates(candidates: Boxes, scene: Scene) -> Array:
     if len(boxes):
         overlap = iou(candidates, boxes)
         best = overlap.argmax(axis=1)
-        frame = np.array([[0, 0, *scene.picture.shape[1::-1]]])
-        visible = intersections(boxes, frame)[:, 0] / areas(boxes)
-        legible = (visible > 0.85) & (sizes(boxes).max(axis=1) >= 14)
+        visible = np.array(
+            [share_inside(box, (0, 0, *scene.picture.shape[1::-1])) for box in boxes]
+        )
+        legible = (visible > 0.85) & (sizes(boxes).max(axis=1) >= SMALLEST_LEGIBLE)
         labels[overlap.max(axis=1) > 0.2] = AMBIGUOUS
         fits = (overlap.max(axis=1) > 0.55) & legible[best]
         labels[fits] = scene.labels[is_sign][best[fits]]

@@ -9,14 +9,15 @@ from tqdm import trange
 from abc_perception.arrays import Array
 from abc_perception.boxes import centres, sizes
 from abc_perception.proposer import BASE_SIZE, CELL, halve
+from abc_training import ranks
 from abc_training.data.scenes import SIDE, Scene, SceneMaker
 from abc_training.labels import BACKGROUND, FOREIGN
-from abc_training.recipe import ProposerRecipe
 
 _CELLS = SIDE // 2 // CELL
 _OWN_SIZES = (6.5, 43)
 """Signs of these sizes must be found. Those up to `_TOO_LARGE` may be; the next scale has them."""
 _TOO_LARGE = 64
+_DISTILLATION = 1.0
 _ELSEWHERE, _NEAR, _CENTRE = 0, 0.5, 1
 
 
@@ -27,26 +28,39 @@ class ProposerTask:
         self,
         training: SceneMaker,
         validation: SceneMaker,
-        recipe: ProposerRecipe,
         rng: np.random.Generator,
         device: torch.device,
+        *,
+        scenes: int,
+        batch_size: int,
+        teacher: nn.Module | None = None,
     ) -> None:
-        """Compose all scenes, and keep them on the device."""
-        self._pictures, self._targets = _compose(training, recipe.scenes, rng, device)
-        self._validation = _compose(validation, min(recipe.scenes, 500), rng, device)
-        self._batch_size = recipe.schedule.batch_size
-        self.steps_per_epoch = max(recipe.scenes // self._batch_size, 1)
+        """Compose all scenes, and keep them on the device.
+
+        With a `teacher`, cells away from any sign are also held to its answers.
+        """
+        self._batch_size, self._teacher = ranks.share_of(batch_size), teacher
+        self._pictures, self._targets = _compose(training, scenes, rng, device)
+        self._validation = _compose(validation, min(scenes, 500), rng, device)
+        self.steps_per_epoch = max(scenes // batch_size, 1)
         self.memory: dict[str, Tensor] = {}
 
-    def loss(self, network: nn.Module, epoch: int) -> Tensor:
+    def loss(self, network: nn.Module, epoch: int, step: int) -> Tensor:
         """Return the loss on a random batch, which is mirrored half of the time."""
         rows = torch.randint(len(self._pictures), (self._batch_size,))
         pictures, targets = self._pictures[rows], self._targets[rows].float()
         if torch.rand(()) < 0.5:
             pictures, targets = pictures.flip(2), targets.flip(3)
             targets[:, 1] *= -1
-        heat, box = _losses(network(pictures).float(), targets)
-        return heat + box
+        if self._teacher is None:
+            heat, box = _losses(network(pictures).float(), targets)
+            return heat + box
+        maps = network.eval()(pictures).float()  # Batch norm keeps its statistics of real roads.
+        heat, box = _losses(maps, targets)
+        with torch.no_grad():
+            taught = self._teacher(pictures)[:, 0].float()
+        drift = (maps[:, 0] - taught).square() * (targets[:, 0] == _ELSEWHERE)
+        return heat + box + _DISTILLATION * drift.mean()
 
     def validate(self, network: nn.Module) -> dict[str, float]:
         """Return both losses on scenes made from held-out material."""

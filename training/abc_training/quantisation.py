@@ -1,4 +1,4 @@
-"""Make an int8 copy of the proposer, for CPUs."""
+"""Export the proposer with an int8 copy of it, for CPUs."""
 
 import logging
 import tempfile
@@ -7,11 +7,16 @@ from pathlib import Path
 
 import numpy as np
 import onnx
+import torch
 from onnxruntime import quantization
+from torch import nn
 
 from abc_perception.arrays import Array, Picture
+from abc_perception.bundle import CPU_PROPOSER, PROPOSER
+from abc_perception.proposer import halve
 from abc_perception.runtime import Network
-from abc_training.export import ExportError
+from abc_training.data.scenes import SceneMaker
+from abc_training.export import ExportError, export_proposer
 
 _TOLERANCE = 0.25
 """The most by which any cell's score may move."""
@@ -25,7 +30,16 @@ class _Pictures(quantization.CalibrationDataReader):
         return next(self._feeds, None)
 
 
-def quantise_proposer(graph: bytes, pictures: Sequence[Picture]) -> bytes:
+def proposer_graphs(
+    proposer: nn.Module, scenes: SceneMaker, rng: np.random.Generator
+) -> dict[str, bytes]:
+    """Return a bundle's float and int8 proposer, both verified."""
+    pictures = [halve(scenes.make(rng).picture) for _ in range(200)]
+    graph = export_proposer(proposer, torch.from_numpy(np.hstack(pictures[:3])))
+    return {PROPOSER: graph, CPU_PROPOSER: _quantise(graph, pictures)}
+
+
+def _quantise(graph: bytes, pictures: Sequence[Picture]) -> bytes:
     """Quantise with value ranges from the pictures, and verify on them against the float graph."""
     model = onnx.load_from_string(graph)
     layers = [node.name for node in model.graph.node if node.op_type in ('Conv', 'Relu')]

@@ -3,40 +3,55 @@
 from __future__ import annotations
 
 from pathlib import Path
+from typing import Annotated
 
+import torch
 from pydantic import (
-    BaseModel,
-    ConfigDict,
+    AfterValidator,
     Field,
     NonNegativeFloat,
     NonNegativeInt,
     PositiveFloat,
     PositiveInt,
-    ValidationError,
 )
+from torch import nn
 
 from abc_perception.bundle import Thresholds
 from abc_perception.errors import InputError
 from abc_perception.hierarchy import Hierarchy
 from abc_perception.sim.signs import CLASS_COUNT
-from abc_perception.yaml_file import read_yaml
+from abc_training.muon import Muon
+from abc_training.sections import Section, in_force, read_section, starts_at_zero
 
 SHIPPED = Path(__file__).parent / 'recipes' / 'driving.yaml'
 
 
-class Section(BaseModel):
-    """A part of a recipe. A mistyped key is an error."""
-
-    model_config = ConfigDict(extra='forbid', frozen=True)
-
-
-class Schedule(Section):
+class Pace(Section):
     """How long and how fast a network trains."""
 
     epochs: PositiveInt
     batch_size: int = Field(ge=8)
     learning_rate: PositiveFloat
+
+    def rate_at(self, progress: float) -> float:
+        """Warm up over the first 2% of the run, then fall in a line to zero."""
+        return self.learning_rate * min(progress / 0.02, (1 - progress) / 0.98)
+
+
+class Schedule(Pace):
+    """Training from scratch."""
+
     weight_decay: NonNegativeFloat
+
+    def optimisers(self, network: nn.Module) -> list[torch.optim.Optimizer]:
+        """Return Muon for the 3x3 filters, and AdamW for the rest."""
+        filters = [weight for weight in network.parameters() if weight.shape[2:] == (3, 3)]
+        others = [weight for weight in network.parameters() if weight.shape[2:] != (3, 3)]
+        rate, decay = self.learning_rate, self.weight_decay
+        return [
+            Muon(filters, lr=rate, weight_decay=decay),
+            torch.optim.AdamW(others, lr=rate, weight_decay=decay / 2, fused=True),
+        ]
 
 
 class ProposerRecipe(Section):
@@ -70,12 +85,14 @@ class ClassifierRecipe(Section):
     crop_size: int = Field(ge=8, le=128)
     feedback: bool
     stages: list[StageRecipe]
-    loss_weights: dict[NonNegativeInt, list[NonNegativeFloat]]
+    loss_weights: Annotated[
+        dict[NonNegativeInt, list[NonNegativeFloat]], AfterValidator(starts_at_zero)
+    ]
     schedule: Schedule
 
     def weights_at(self, epoch: int) -> list[float]:
         """Return the loss weight of each level in this epoch."""
-        return self.loss_weights[max(start for start in self.loss_weights if start <= epoch)]
+        return in_force(self.loss_weights, epoch)
 
 
 class Recipe(Section):
@@ -92,17 +109,13 @@ class Recipe(Section):
 
 def load_recipe(path: Path) -> tuple[Recipe, Hierarchy]:
     """Read a recipe and its hierarchy, and check that they fit each other."""
-    try:
-        recipe = Recipe.model_validate(read_yaml(path))
-    except ValidationError as error:
-        faults = (f'{".".join(map(str, e["loc"]))}: {e["msg"]}' for e in error.errors())
-        raise InputError(f'{path}: {"; ".join(faults)}') from error
+    recipe = read_section(Recipe, path)
     hierarchy = Hierarchy.load(path.parent / recipe.hierarchy)
     depth, weights = len(hierarchy.levels), recipe.classifier.loss_weights
     if len(recipe.classifier.stages) != depth:
         raise InputError(f'{path}: the hierarchy has {depth} levels, so it needs {depth} stages')
-    if 0 not in weights or any(len(row) != depth for row in weights.values()):
-        raise InputError(f'{path}: loss_weights must start at epoch 0, with {depth} weights a row')
+    if any(len(row) != depth for row in weights.values()):
+        raise InputError(f'{path}: loss_weights needs {depth} weights in each row')
     if len(hierarchy.levels[-1].labels) != CLASS_COUNT:
         raise InputError(f'{path}: the hierarchy must hold the {CLASS_COUNT} classes of GTSRB')
     return recipe, hierarchy

@@ -1,28 +1,28 @@
 """The steps from data sets to networks. Each keeps its result, so that a run can resume."""
 
-import hashlib
 from pathlib import Path
 
 import numpy as np
 import torch
 
-from abc_perception.bundle import CPU_PROPOSER, PROPOSER, Bundle, Preprocessing
-from abc_perception.decoding import read_picture
+from abc_perception.bundle import PROPOSER, Bundle, Preprocessing
 from abc_perception.hierarchy import Hierarchy
-from abc_perception.proposer import halve
 from abc_perception.runtime import Network
+from abc_training import ranks
 from abc_training.calibration import fit_temperature
-from abc_training.classifier_task import ClassifierTask, Crops, labelled_logits, predict
+from abc_training.classifier_task import ClassifierTask, labelled_logits, predict
+from abc_training.data.crop_sets import Crops
 from abc_training.data.material import Folders, Split, load_splits
-from abc_training.export import export_proposer, export_stages
-from abc_training.files import replacing
+from abc_training.export import export_stages
+from abc_training.files import fingerprint, replacing
 from abc_training.loop import fit
 from abc_training.measures import costs
 from abc_training.mining import CROP_MARGIN, STORED_SIZE, mine
 from abc_training.networks import Proposer, build_classifier
 from abc_training.proposer_task import ProposerTask
-from abc_training.quantisation import quantise_proposer
-from abc_training.recipe import MiningRecipe, Recipe, Section
+from abc_training.quantisation import proposer_graphs
+from abc_training.recipe import MiningRecipe, Recipe
+from abc_training.sections import Section
 from abc_training.skeleton import AbcNetwork
 
 CREDITS = [
@@ -50,17 +50,13 @@ class Run:
         """List the data."""
         self._recipe, self._hierarchy, self._work, self._device = recipe, hierarchy, work, device
         self.training, self.validation = load_splits(folders, recipe, hierarchy)
-        work.mkdir(parents=True, exist_ok=True)
 
     def train(self) -> tuple[Bundle, torch.nn.Module]:
         """Return the verified bundle, and both trainable networks in one module."""
         proposer = self._train_proposer()
-        picture = torch.from_numpy(read_picture(self.validation.frames[0].path))
-        proposer_graph = export_proposer(proposer, picture)
-
         rng = np.random.default_rng([self._recipe.seed, 2])
-        scenes = [halve(self.validation.scenes.make(rng).picture) for _ in range(200)]
-        int8_graph = quantise_proposer(proposer_graph, scenes)
+        graphs = proposer_graphs(proposer, self.validation.scenes, rng)
+        proposer_graph = graphs[PROPOSER]
 
         held_out = self._validation_crops(proposer_graph)
         classifier = self._train_classifier(proposer_graph, held_out)
@@ -76,7 +72,7 @@ class Run:
             Preprocessing(self._recipe.classifier.crop_size, CROP_MARGIN),
             self._recipe.thresholds,
             rejects_background=True,
-            networks={PROPOSER: proposer_graph, CPU_PROPOSER: int8_graph, **stages},
+            networks=graphs | stages,
             about={
                 'recipe': self._recipe.model_dump(mode='json'),
                 'temperatures': temperatures,
@@ -93,7 +89,11 @@ class Run:
 
         def task() -> ProposerTask:
             rng = np.random.default_rng([seed, 0])
-            return ProposerTask(self.training.scenes, self.validation.scenes, recipe, rng, device)
+            makers, size = (
+                (self.training.scenes, self.validation.scenes),
+                recipe.schedule.batch_size,
+            )
+            return ProposerTask(*makers, rng, device, scenes=recipe.scenes, batch_size=size)
 
         torch.manual_seed(seed)
         network = Proposer(recipe)
@@ -125,26 +125,26 @@ class Run:
         size = self._recipe.classifier.crop_size
         roads_only = self._recipe.mining.model_copy(update={'scenes': 0})
         mined = self._mined(f'validation{size}', self.validation, proposer, roads_only, size)
-        photos = self.validation.photo_crops(size, mirrored=False)
-        return Crops(
-            torch.cat([photos.pixels, mined.pixels]), torch.cat([photos.labels, mined.labels])
-        )
+        return self.validation.photo_crops(size, mirrored=False) + mined
 
     def _mined(
         self, name: str, split: Split, proposer: bytes, recipe: MiningRecipe, size: int
     ) -> Crops:
         path = self._file(f'mined-{name}', self._recipe.proposer, recipe).with_suffix('.npz')
-        if not path.exists():
+        if path.exists():
+            with np.load(path) as saved:
+                pixels, labels = saved['pixels'], saved['labels']
+        else:
             rng = np.random.default_rng([self._recipe.seed, 1])
             pixels, labels = mine(Network(proposer), split.scenes, recipe, rng, size=size)
-            with replacing(path) as stream:
-                np.savez(stream, pixels=pixels, labels=labels)
-        with np.load(path) as saved:
-            return Crops(torch.from_numpy(saved['pixels']), torch.from_numpy(saved['labels']))
+            if ranks.leads():
+                with replacing(path) as stream:
+                    np.savez(stream, pixels=pixels, labels=labels)
+        return Crops(torch.from_numpy(pixels), torch.from_numpy(labels))
 
     def _file(self, step: str, *sections: Section) -> Path:
         data = [(photo.class_id, photo.path.stem) for photo in self.training.photos]
         sizes = len(self.training.frames), len(self.training.clutter)
         settings = [section.model_dump_json() for section in sections]
-        inputs = repr((self._recipe.seed, self._hierarchy.spec, data, sizes, settings))
-        return self._work / f'{step}-{hashlib.sha256(inputs.encode()).hexdigest()[:8]}'
+        mark = fingerprint(self._recipe.seed, self._hierarchy.spec, data, sizes, settings)
+        return self._work / f'{step}-{mark}'

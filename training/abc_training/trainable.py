@@ -2,27 +2,36 @@
 
 from pathlib import Path
 
+from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 from torch import nn
 
 from abc_perception.bundle import Bundle
-from abc_training.files import replacing
+from abc_perception.errors import InputError
+from abc_training.files import new_folder
 from abc_training.networks import Proposer, build_classifier
 from abc_training.recipe import Recipe
 
+WEIGHTS = 'weights.safetensors'
 SHIPPED_WEIGHTS = Path(__file__).parent / 'weights' / 'driving.safetensors'
 
 
-def save_weights(networks: nn.Module, path: Path) -> None:
-    """Write the proposer's and the classifier's weights into one file."""
-    with replacing(path) as stream:
-        stream.write(
-            save({name: tensor.contiguous() for name, tensor in networks.state_dict().items()})
+def save_trainable(bundle: Bundle, networks: nn.Module, out: Path) -> None:
+    """Write a bundle into a new folder, with the proposer's and the classifier's weights in it."""
+    weights = {name: tensor.contiguous() for name, tensor in networks.state_dict().items()}
+    with new_folder(out) as folder:
+        bundle.save(folder)
+        (folder / WEIGHTS).write_bytes(save(weights))
+
+
+def load_networks(bundle: Bundle, folder: str = '') -> nn.ModuleDict:
+    """Rebuild the `proposer` and the `classifier` of the bundle in `folder`, or the shipped one."""
+    path = Path(folder).expanduser() / WEIGHTS if folder else SHIPPED_WEIGHTS
+    if not path.is_file() or 'recipe' not in bundle.about:
+        raise InputError(
+            f'{folder} has no trainable weights. Start from the shipped model or one from '
+            '`abc-train bundle`, and give all of your material at once'
         )
-
-
-def load_networks(bundle: Bundle, path: Path = SHIPPED_WEIGHTS) -> nn.ModuleDict:
-    """Rebuild the `proposer` and the `classifier` that the bundle was exported from."""
     recipe = Recipe.model_validate(bundle.about['recipe'])
     networks = nn.ModuleDict(
         {
@@ -30,5 +39,8 @@ def load_networks(bundle: Bundle, path: Path = SHIPPED_WEIGHTS) -> nn.ModuleDict
             'classifier': build_classifier(recipe.classifier, bundle.hierarchy),
         }
     )
-    networks.load_state_dict(load_file(path))
+    try:
+        networks.load_state_dict(load_file(path))
+    except (SafetensorError, RuntimeError) as error:
+        raise InputError(f"{path} is damaged, or another model's: {error}") from error
     return networks.eval()

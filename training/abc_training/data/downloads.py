@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from torchvision.datasets import CIFAR100
+from torchvision.datasets import CIFAR10, CIFAR100
 from torchvision.datasets.utils import download_and_extract_archive
 
 from abc_perception.errors import InputError
@@ -16,6 +16,7 @@ ARCHIVES = {
         f'{_GTSRB}/GTSRB_Final_{part}.zip' for part in ('Training_Images', 'Test_Images', 'Test_GT')
     ],
     'gtsdb': [f'{_GTSDB}/FullIJCNN2013.zip'],
+    'cifar10': [CIFAR10.url],
     'cifar100': [CIFAR100.url],
 }
 

@@ -2,6 +2,7 @@
 
 import string
 from dataclasses import replace
+from functools import partial
 
 import cv2
 import numpy as np
@@ -48,9 +49,12 @@ def any_style(rng: np.random.Generator) -> signs.Style:
     )
 
 
-def foreign_sign(rng: np.random.Generator) -> Array:
-    """Draw a sign of a German shape with a symbol that GTSRB lacks, such as a limit of 40."""
-    style, kind = any_style(rng), rng.integers(5)
+def foreign_sign(rng: np.random.Generator, *, real: bool = True) -> Array:
+    """Draw a sign of a German shape with a symbol that GTSRB lacks, such as a limit of 40.
+
+    Without `real`, the symbol is nonsense, and so can't be one that a user is teaching.
+    """
+    style, kind = any_style(rng), rng.choice(5 if real else [1, 4])
     if kind == 0:
         canvas = signs.blank_sign(signs.DISC, style.red, style.blue, style, _SIZE)
     else:
@@ -72,21 +76,24 @@ def foreign_sign(rng: np.random.Generator) -> Array:
     return canvas.pixels
 
 
-def distractor(rng: np.random.Generator) -> Array:
-    """Draw something that is no sign of ours: a panel, lamp, logo, vehicle or scribble."""
-    canvas = Canvas(_SIZE)
-    painters = (_panel, _panel, _lamp, _lamp, _logo, _logo, _vehicle, _scribble, _wrong_colour)
+def distractor(rng: np.random.Generator, *, real: bool = True) -> Array:
+    """Draw something that is no sign of ours: a panel, lamp, logo, vehicle or scribble.
+
+    With `real`, panels include the signs for parking, a crosswalk and a motorway.
+    """
+    canvas, panel = Canvas(_SIZE), partial(_panel, real=real)
+    painters = (panel, panel, _lamp, _lamp, _logo, _logo, _vehicle, _scribble, _wrong_colour)
     painters[rng.integers(len(painters))](canvas, rng, any_style(rng))
     return canvas.pixels
 
 
-def _panel(canvas: Canvas, rng: np.random.Generator, style: signs.Style) -> None:
+def _panel(canvas: Canvas, rng: np.random.Generator, style: signs.Style, *, real: bool) -> None:
     face = (style.blue, style.blue, style.white, (70, 140, 10), any_colour(rng))[rng.integers(5)]
     ink = style.black if sum(face) > 480 else style.white
     shape = _SQUARE * (rng.uniform(0.7, 1), 1)
     canvas.fill(shape, ink if rng.random() < 0.3 else style.white)
     canvas.fill(shape * (1 - style.rim), face)
-    kind = rng.integers(5)
+    kind = rng.integers(5) if real else None
     if kind == 0:
         write(canvas, 'P', width=0.85, height=1.3, stroke=0.22, colour=ink)
     elif kind == 1:

@@ -13,9 +13,10 @@ from abc_perception.crops import resize_crop
 from abc_perception.decoding import read_picture
 from abc_perception.evaluation import gtsdb, gtsrb
 from abc_perception.hierarchy import Hierarchy
-from abc_training.classifier_task import Crops
 from abc_training.data.cifar import clutter_tiles
-from abc_training.data.scenes import SceneMaker
+from abc_training.data.crop_sets import Crops
+from abc_training.data.gtsrb_sprites import GtsrbSprites
+from abc_training.data.scenes import Scene, SceneMaker
 from abc_training.recipe import Recipe
 
 _MIRRORED = {same: same for same in (11, 12, 13, 15, 17, 18, 22, 26, 30, 35)} | {
@@ -45,7 +46,8 @@ class Split:
     @cached_property
     def scenes(self) -> SceneMaker:
         """The maker of this split's scenes."""
-        return SceneMaker(self.photos, self.frames, self.clutter, self.hierarchy)
+        roads = [Scene(read_picture(f.path), f.boxes, f.class_ids) for f in self.frames]
+        return SceneMaker(roads, self.clutter, GtsrbSprites(self.photos, self.hierarchy))
 
     def photo_crops(self, size: int, *, mirrored: bool) -> Crops:
         """Load the GTSRB photos, with the mirror images that are signs too if asked."""

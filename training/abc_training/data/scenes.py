@@ -1,5 +1,6 @@
 """Compose labelled scenes: real and drawn signs, and their look-alikes, on roads and clutter."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import cv2
@@ -7,19 +8,14 @@ import numpy as np
 
 from abc_perception.arrays import Array, Boxes, Picture
 from abc_perception.boxes import centres, intersections, sizes
-from abc_perception.decoding import read_picture
-from abc_perception.evaluation.gtsdb import RoadFrame
-from abc_perception.evaluation.gtsrb import SignPhoto
-from abc_perception.hierarchy import Hierarchy
-from abc_perception.sim import signs
-from abc_perception.sim.canvas import Canvas
 from abc_training.data.camera_faults import degrade
-from abc_training.data.lookalikes import any_colour, any_style, distractor, foreign_sign
-from abc_training.labels import BACKGROUND, FOREIGN
+from abc_training.data.lookalikes import any_colour
+
+Sprites = Callable[[np.random.Generator], tuple[int, Array]]
+"""Picks a label, and a square BGRA picture of it with the colours multiplied by alpha."""
 
 SIDE = 256
 _CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)], np.float32)
-_SMALLEST_CUT_OUT = 36
 
 
 @dataclass(frozen=True)
@@ -32,24 +28,15 @@ class Scene:
 
 
 class SceneMaker:
-    """Makes any number of scenes from one split's photos, frames and clutter."""
+    """Makes any number of scenes from real frames, tiles of clutter and things to paste."""
 
-    def __init__(
-        self, photos: list[SignPhoto], frames: list[RoadFrame], clutter: Array, hierarchy: Hierarchy
-    ) -> None:
-        """Load the material into memory."""
-        self.roads = [Scene(read_picture(f.path), f.boxes, f.class_ids) for f in frames]
-        self._clutter = clutter
-        self._cut_outs: dict[int, list[Array]] = {}
-        for photo in photos:
-            if photo.box[2] - photo.box[0] >= _SMALLEST_CUT_OUT:
-                self._cut_outs.setdefault(photo.class_id, []).append(_cut_out(photo))
-        odds = np.where(hierarchy.levels[-1].urgent, 5.0, 1.0)
-        self._class_odds = odds / odds.sum()
+    def __init__(self, roads: list[Scene], clutter: Array, sprites: Sprites) -> None:
+        """Take the material. There need be no `roads`, which are real frames of any place."""
+        self.roads, self._clutter, self._sprite = roads, clutter, sprites
 
     def make(self, rng: np.random.Generator) -> Scene:
         """Compose one SIDE x SIDE scene."""
-        on_road = rng.random() < 0.55
+        on_road = rng.random() < 0.55 and bool(self.roads)
         scene = self._road(rng) if on_road else self._hall(rng)
         picture, boxes, labels = scene.picture, scene.boxes, scene.labels
         for _ in range(rng.integers(0, 5) if on_road else rng.integers(2, 8)):
@@ -63,17 +50,6 @@ class SceneMaker:
         if not on_road or rng.random() < 0.6:
             picture = degrade(picture, rng)
         return Scene(picture, boxes.astype(np.float32), labels)
-
-    def _sprite(self, rng: np.random.Generator) -> tuple[int, Array]:
-        kind = rng.random()
-        if kind < 0.27:
-            return BACKGROUND, distractor(rng)
-        if kind < 0.32:
-            return FOREIGN, foreign_sign(rng)
-        class_id = int(rng.choice(len(self._class_odds), p=self._class_odds))
-        if kind < 0.63 and (cut_outs := self._cut_outs.get(class_id)):
-            return class_id, cut_outs[rng.integers(len(cut_outs))]
-        return class_id, signs.draw_sign(class_id, any_style(rng), 96)
 
     def _road(self, rng: np.random.Generator) -> Scene:
         road = self.roads[rng.integers(len(self.roads))]
@@ -109,19 +85,6 @@ class SceneMaker:
                     cv2.LINE_AA,
                 )
         return Scene(picture, np.empty((0, 4)), np.empty(0, int))
-
-
-def _cut_out(photo: SignPhoto) -> Array:
-    """Mask the sign by its class's outline, and expose it evenly."""
-    x1, y1, x2, y2 = photo.box
-    sign = cv2.resize(
-        read_picture(photo.path)[y1:y2, x1:x2], (64, 64), interpolation=cv2.INTER_AREA
-    )
-    mask = Canvas(64)
-    mask.fill(signs.outline(photo.class_id) * 0.97, (255, 255, 255))
-    gain = min(230 / (float(sign[20:44, 16:48].max()) + 1), 4)
-    exposed = cv2.cvtColor(cv2.convertScaleAbs(sign, alpha=gain), cv2.COLOR_BGR2BGRA)
-    return cv2.multiply(exposed, mask.pixels, scale=1 / 255)
 
 
 def _paste(

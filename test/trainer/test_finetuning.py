@@ -1,0 +1,200 @@
+import cv2
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from abc_perception.bundle import Bundle
+from abc_perception.hierarchy import Hierarchy
+from abc_perception.pipeline import Pipeline
+from abc_perception.sim.canvas import Canvas
+from abc_perception.sim.lettering import write
+from abc_perception.sim.signs import draw_sign
+from abc_training.cli import main
+from abc_training.data.scenes import Scene
+from abc_training.finetuning.artwork import read_artwork
+from abc_training.finetuning.holdout import split
+from abc_training.finetuning.material import Material
+from abc_training.finetuning.names import Names
+from abc_training.finetuning.regrowth import regrow
+from abc_training.finetuning.run import with_unlabelled_signs
+from abc_training.labels import AMBIGUOUS
+from abc_training.trainable import load_networks
+from drawn import HIERARCHY, frame_with, stop_frame, write_bag
+
+RECIPE = """
+seed: 0
+scenes: 600
+proposer: {epochs: 3, batch_size: 16, learning_rate: 0.003}
+mining: {threshold: 0.15, scenes: 500, road_passes: 1}
+steps_per_epoch: 120
+classifier: {epochs: 2, batch_size: 32, learning_rate: 0.001}
+distillation: 0.3
+"""
+OWN = """
+urgent: [stop, crosswalk]
+classes:
+  halt: {stop: 0, crosswalk: 1}
+  other: {parking: 2, priority_road: 3}
+"""
+VOC = (
+    '<annotation><object><name>{}</name><bndbox><xmin>{}</xmin><ymin>120</ymin>'
+    '<xmax>{}</xmax><ymax>168</ymax></bndbox></object></annotation>'
+)
+
+
+def plate(text, colour):
+    canvas = Canvas(48)
+    canvas.fill([-1, -1, 1, -1, 1, 1, -1, 1], colour)
+    write(canvas, text, width=0.9, height=1.3, stroke=0.22, colour=(250, 250, 250))
+    return canvas.pixels[..., :3]
+
+
+PARKING, CROSSWALK = plate('P', (180, 80, 10)), plate('X', (20, 140, 20))
+
+
+def showing(sign, x):
+    frame = frame_with()
+    frame[120:168, x : x + 48] = sign
+    return frame
+
+
+@pytest.fixture
+def material(tmp_path, monkeypatch):
+    """Parking in VOC frames and crops, the crosswalk as artwork, and a bag of the empty hall."""
+    monkeypatch.chdir(tmp_path)
+    for folder in ('frames', 'art', 'crops/Parking'):
+        (tmp_path / folder).mkdir(parents=True)
+    for index in range(10):
+        x = 20 + 60 * index
+        cv2.imwrite(f'frames/{index}.png', showing(PARKING, x))
+        (tmp_path / 'frames' / f'{index}.xml').write_text(VOC.format('Parking Sign', x, x + 48))
+        cv2.imwrite(f'crops/Parking/{index}.png', showing(PARKING, x)[116:172, x - index : x + 52])
+    page = cv2.copyMakeBorder(CROSSWALK, 9, 30, 20, 9, cv2.BORDER_CONSTANT, value=(255,) * 3)
+    cv2.imwrite('art/crosswalk.jpg', page)
+    write_bag(tmp_path / 'empty', [np.roll(frame_with(), 50 * n, axis=1) for n in range(10)])
+    (tmp_path / 'own.yaml').write_text(OWN)
+    (tmp_path / 'recipe.yaml').write_text(RECIPE)
+    return tmp_path
+
+
+def finetune(*more):
+    sources = ['--frames=frames', '--crops=crops', '--artwork=art', '--empty=empty']
+    files = ['--hierarchy=own.yaml', '--recipe=recipe.yaml', '--device=cpu']
+    return main(['finetune', 'model', *sources, *files, *more])
+
+
+def test_it_learns_new_signs_from_every_kind_of_material_and_keeps_stop(material, capsys, caplog):
+    assert finetune() == 0
+    pipeline = Pipeline(Bundle.load(material / 'model'))
+    for frame, expected in (
+        (showing(PARKING, 333), [('other', False), ('parking', False)]),
+        (showing(CROSSWALK, 333), [('halt', True), ('crosswalk', True)]),
+        (stop_frame(), [('halt', True), ('stop', True)]),
+        (frame_with(), []),
+    ):
+        levels = pipeline.process(frame)
+        assert [(s.label, s.urgent) for level in levels for s in level.signs] == expected
+    rows = [' '.join(line.split()) for line in capsys.readouterr().out.splitlines()]
+    assert {'parking: found and named 0 2 2', 'parking: crops named 0 2 2'} <= set(rows)
+    assert 'no_entry' in caplog.text
+    assert finetune() == 2
+
+
+def replace_in(name, old, new):
+    return lambda root: (root / name).write_text((root / name).read_text().replace(old, new))
+
+
+@pytest.mark.parametrize(
+    ('damage', 'cause'),
+    [
+        (replace_in('own.yaml', 'priority_road', 'stop'), "['stop'] twice"),
+        (replace_in('own.yaml', 'priority_road', 'Stop'), 'one class twice'),
+        (replace_in('own.yaml', 'road: 3', 'road: 4'), '[3] are missing'),
+        (replace_in('own.yaml', 'parking: 2', 'parking: {cars: 2}'), 'uneven depth'),
+        (replace_in('own.yaml', 'parking', 'yield'), 'no fine class "Parking"'),
+        (
+            replace_in('own.yaml', 'priority_road', 'motorway'),
+            'no picture of the new class motorway',
+        ),
+        (replace_in('frames/3.xml', 'Parking Sign', 'Stopp'), 'no fine class "Stopp"'),
+        (replace_in('frames/3.xml', 'Parking Sign', 'halt'), 'no fine class "halt"'),
+        (replace_in('frames/9.xml', 'max>608', 'max>2000'), 'outside the 640x480'),
+        (lambda root: (root / 'frames/4.png').unlink(), 'labels with no image in frames: 4'),
+        (lambda root: (root / 'frames/5.png').write_text('?'), 'frames/5.png'),
+        (lambda root: (root / 'crops/Parking/5.png').write_text('?'), 'Parking/5.png'),
+        (lambda root: (root / 'crops/stop').mkdir(), 'crops/stop holds no pictures'),
+        (lambda root: cv2.imwrite('art/stop.png', np.full((9, 9), 255, np.uint8)), 'is blank'),
+    ],
+)
+def test_bad_material_is_named_before_training(material, capsys, damage, cause):
+    damage(material)
+    assert finetune() == 2
+    assert cause in capsys.readouterr().err
+    assert not (material / 'runs').exists()
+
+
+def test_csv_and_yolo_boxes_read_as_voc_and_unlabelled_frames_are_left_out(material):
+    (material / 'frames' / '0.xml').unlink()
+    (material / 'yolo').mkdir()
+    (material / 'yolo' / 'classes.txt').write_text('person\nP\n')
+    rows = ['frame;label;x1;y1;x2;y2']
+    for index in range(1, 10):
+        x = 20 + 60 * index
+        rows.append(f'{index}.png;parking;{x};120;{x + 48};168')
+        box = f'{(x + 24) / 640} 0.3 0.075 0.1'
+        (material / 'yolo' / f'{index}.txt').write_text(f'1 {box}\n0 0.5 0.8 0.1 0.1\n')
+    (material / 'boxes.csv').write_text('\r\n'.join(rows), encoding='utf-8-sig')
+    names, found = Names(Hierarchy.load(material / 'own.yaml'), {'P': 'parking'}, ['Person']), []
+    for labels in ('frames', 'boxes.csv', 'yolo'):
+        own = Material(names)
+        own.add_frames(material / 'frames', material / labels)
+        found.append([(s.boxes.round().tolist(), s.labels.tolist()) for s in own.training.frames])
+    assert found[0] == found[1] == found[2]
+    assert {tuple(labels) for _, labels in found[0]} == {(2,)}
+
+
+def test_a_stop_sign_that_nobody_labelled_is_not_taught_as_background(pipeline):
+    scene = Scene(stop_frame(), np.array([[10.0, 10, 50, 50]]), np.array([43]))
+    assert with_unlabelled_signs(scene, pipeline).labels.tolist() == [43, AMBIGUOUS]
+
+
+def test_artwork_is_cut_out_by_its_transparency_or_from_its_page(tmp_path):
+    sign = draw_sign(35, size=200)
+    cv2.imwrite(str(tmp_path / 'clear.png'), sign)
+    cv2.imwrite(str(tmp_path / 'page.png'), sign[..., :3] + (255 - sign[..., 3:]))
+    for name in ('clear.png', 'page.png'):
+        alpha = read_artwork(tmp_path / name)[..., 3]
+        assert (alpha[48, 48], alpha.mean() / 255) == pytest.approx((255, np.pi / 4), rel=0.03)
+
+
+@given(st.lists(st.sets(st.integers(0, 3)), max_size=120), st.integers(0, 119))
+def test_held_out_pictures_have_no_neighbour_or_copy_in_training(classes, copied):
+    pictures = np.random.default_rng(0).integers(0, 256, (len(classes), 24, 32, 3), np.uint8)
+    pictures[::-7] = pictures[copied % len(classes)] if classes else 0
+    training, held = split(list(pictures), classes)
+    assert all(
+        abs(i - j) > 1 and (pictures[i] != pictures[j]).any() for i in training for j in held
+    )
+    assert set().union(*(classes[i] for i in training)) == set().union(*classes)
+
+
+def test_a_fifth_of_a_recording_is_held_out():
+    pictures = np.random.default_rng(0).integers(0, 256, (200, 24, 32, 3), np.uint8)
+    assert list(map(len, split(list(pictures), [{1}] * 200))) == [140, 40]
+
+
+@pytest.mark.parametrize('depth', [1, 2, 3, 4, 5])
+def test_a_regrown_network_of_any_depth_starts_with_the_old_fine_answers(bundle, depth):
+    tree = HIERARCHY.flattened().spec['classes'] | {'parking': 43}
+    for level in range(1, depth):
+        tree = {f'group{level}': tree}
+    base = load_networks(bundle)['classifier']
+    network = regrow(base, HIERARCHY, Hierarchy.from_spec({'urgent': [], 'classes': tree})).network
+    crops = torch.randint(256, (5, 32, 32, 3), dtype=torch.uint8)
+    levels = network(crops)
+    assert [logits.shape[1] for logits in levels] == (
+        [45] if depth == 1 else [2] + [1] * (depth - 2) + [44]
+    )
+    assert torch.allclose(levels[-1][:, :43], base(crops)[-1], atol=1e-4)

@@ -1,0 +1,1 @@
+"""Adapt a trained bundle to a user's own signs and hall."""

@@ -1,0 +1,111 @@
+"""Read a user's frames, with boxes or of the empty track, into scenes."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from abc_perception.arrays import Picture
+from abc_perception.boxes import share_inside
+from abc_perception.decoding import FrameError
+from abc_perception.errors import InputError
+from abc_perception.evaluation.labels import Labels
+from abc_perception.evaluation.truth import TrueSign
+from abc_perception.sources import Frame, read_frames
+from abc_training.data.scenes import Scene
+from abc_training.finetuning.names import Names
+from abc_training.labels import BACKGROUND
+
+MOST_FRAMES = 600
+"""About this many frames of a source are kept, evenly spaced, with a part for each class."""
+_LONGEST_SIDE = 1280
+_log = logging.getLogger(__name__)
+
+
+def labelled_scenes(path: Path, label_path: Path, names: Names, topic: str | None) -> list[Scene]:
+    """Read the frames that the labels name. The others may show signs, so they are left out."""
+    labels = Labels(str(label_path), names.hierarchy, names.renamed)
+    names.check(labels.foreign, label_path)
+    truth, unlabelled = {}, 0
+    for frame, picture in _readable(path, topic):
+        if labels.names(frame):
+            size = picture.shape[1], picture.shape[0]
+            truth[frame.number] = [_checked(s, size, frame) for s in labels.signs_of(frame)]
+        else:
+            unlabelled += 1
+    if lost := labels.unmatched():
+        raise InputError(
+            f'{label_path} has labels with no image in {path}: {", ".join(lost[:5])}'
+            + (f' and {len(lost) - 5} more' if lost[5:] else '')
+        )
+    if not truth:
+        raise InputError(f'{label_path} labels no frame')
+    names.check((sign.label for signs in truth.values() for sign in signs), label_path)
+    if unlabelled:
+        _log.warning(f'{unlabelled} frames of {path} have no labels, and are left out')
+    return _load(path, topic, truth, names)
+
+
+def empty_scenes(path: Path, names: Names, topic: str | None) -> list[Scene]:
+    """Read frames that show no sign."""
+    return _load(path, topic, {frame.number: [] for frame, _ in _readable(path, topic)}, names)
+
+
+def _readable(path: Path, topic: str | None) -> Iterator[tuple[Frame, Picture]]:
+    """Refuse a bad picture file. A bad frame in a bag can't be removed, so it is passed over."""
+    good, fault = 0, 'it is empty'
+    for frame in read_frames(path, topic=topic):
+        try:
+            picture = frame.picture()
+        except FrameError as error:
+            if frame.file:
+                raise
+            fault = str(error)
+            if good:
+                _log.warning(f'{frame.name} is left out: {error}')
+        else:
+            good += 1
+            yield frame, picture
+    if not good:
+        raise InputError(f'{path} has no readable frame: {fault}')
+
+
+def _checked(sign: TrueSign, size: tuple[int, int], frame: Frame) -> TrueSign:
+    sign = sign.in_pixels(size)
+    if not sign.box:
+        raise InputError(f'{frame.name}: the {sign.label} has no box, and training needs one')
+    if share_inside(sign.box, (0, 0, *size)) < 0.25:
+        raise InputError(
+            f'{frame.name}: the box of the {sign.label} lies outside the {size[0]}x{size[1]} '
+            'picture. Was it labelled at another size?'
+        )
+    return sign
+
+
+def _load(
+    path: Path, topic: str | None, truth: Mapping[int, list[TrueSign]], names: Names
+) -> list[Scene]:
+    showing = defaultdict(list)
+    for number, signs in truth.items():
+        for class_id in {names.id_of(sign.label) for sign in signs} or {BACKGROUND}:
+            showing[class_id].append(number)
+    share = max(MOST_FRAMES // len(showing), 30)
+    wanted = {
+        numbers[round(place)]
+        for numbers in showing.values()
+        for place in np.linspace(0, len(numbers) - 1, min(share, len(numbers)))
+    }
+    frames = (frame for frame in read_frames(path, topic=topic) if frame.number in wanted)
+    return [_scene(frame.picture(), truth[frame.number], names) for frame in frames]
+
+
+def _scene(picture: Picture, signs: list[TrueSign], names: Names) -> Scene:
+    scale = min(_LONGEST_SIDE / max(picture.shape[:2]), 1)
+    return Scene(
+        cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA),
+        np.array([sign.box for sign in signs], np.float32).reshape(-1, 4) * scale,
+        np.array([names.id_of(sign.label) for sign in signs], int),
+    )

@@ -1,0 +1,141 @@
+"""The steps from a trained bundle and a user's material to a new bundle."""
+
+from copy import deepcopy
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import nn
+
+from abc_perception.boxes import intersections, sizes
+from abc_perception.bundle import PROPOSER, Bundle
+from abc_perception.crops import cut_crops, resize_crop
+from abc_perception.hierarchy import Hierarchy
+from abc_perception.pipeline import Pipeline
+from abc_perception.runtime import Network
+from abc_training.data.crop_sets import Crops
+from abc_training.data.scenes import Scene, SceneMaker
+from abc_training.export import export_stages
+from abc_training.files import fingerprint
+from abc_training.finetuning.comparison import sightings
+from abc_training.finetuning.material import Material, Part
+from abc_training.finetuning.recipe import FinetuneRecipe
+from abc_training.finetuning.regrowth import Regrown, kept_classes, regrow
+from abc_training.finetuning.rehearsal import MixedSprites, drawn_clutter
+from abc_training.finetuning.task import FinetuneTask
+from abc_training.labels import AMBIGUOUS
+from abc_training.loop import fit
+from abc_training.measures import costs
+from abc_training.mining import CROP_MARGIN, SMALLEST_LEGIBLE, STORED_SIZE, mine
+from abc_training.proposer_task import ProposerTask
+from abc_training.quantisation import proposer_graphs
+from abc_training.skeleton import AbcNetwork
+
+
+class Finetuning:
+    """One recipe on one set of material. Checkpoints are named after all they depend on."""
+
+    def __init__(
+        self, base: Bundle, hierarchy: Hierarchy, material: Material, recipe: FinetuneRecipe
+    ) -> None:
+        """Prepare the scenes to train on."""
+        self._base, self._hierarchy, self._recipe = base, hierarchy, recipe
+        self._kept = kept_classes(base.hierarchy, hierarchy)
+        pipeline = Pipeline(base)
+        frames = [with_unlabelled_signs(scene, pipeline) for scene in material.training.frames]
+        self._part = replace(material.training, frames=frames)
+        sprites = MixedSprites(self._part, material.artwork, hierarchy, self._kept)
+        self.scenes = SceneMaker(frames + self._part.empty, drawn_clutter(self._rng(0)), sprites)
+        self._inputs = material.digest(), hierarchy.spec, base.about, recipe.seed
+
+    def train(self, networks: nn.ModuleDict, work: Path, device: torch.device) -> Bundle:
+        """Adapt copies of the base's trainable networks, and return the verified bundle."""
+        base, size = self._base, self._base.preprocessing.crop_size
+        assert isinstance(networks['classifier'], AbcNetwork)
+        start = regrow(networks['classifier'], base.hierarchy, self._hierarchy)
+        proposer = self._adapt_proposer(networks['proposer'], work, device)
+        graphs = proposer_graphs(proposer, self.scenes, self._rng(2))
+        classifier = self._adapt_classifier(start, graphs[PROPOSER], work, device)
+
+        # Distillation keeps the logits' scale, and so the base's calibration on real signs.
+        temperatures = [base.about['temperatures'][origin] for origin in start.origins]
+        rng = self._rng(4)
+        samples = np.stack([resize_crop(self.scenes.make(rng).picture, size) for _ in range(32)])
+        stages = export_stages(classifier, temperatures, torch.from_numpy(samples))
+        about = {
+            'finetuning': self._recipe.model_dump(mode='json'),
+            'base_recipe': base.about['recipe'],
+            'temperatures': temperatures,
+            'multiply_adds': costs(proposer, classifier.stages, size),
+            'data_credits': base.about['data_credits'],
+        }
+        return replace(base, hierarchy=self._hierarchy, networks=graphs | stages, about=about)
+
+    def _adapt_proposer(self, base: nn.Module, work: Path, device: torch.device) -> nn.Module:
+        recipe, network = self._recipe, deepcopy(base)
+
+        def task() -> ProposerTask:
+            return ProposerTask(
+                self.scenes,
+                self.scenes,
+                self._rng(1),
+                device,
+                scenes=recipe.scenes,
+                batch_size=recipe.proposer.batch_size,
+                teacher=deepcopy(base).to(device),
+            )
+
+        checkpoint = (
+            work / f'proposer-{fingerprint(self._inputs, recipe.scenes, recipe.proposer)}.pt'
+        )
+        fit(network, task, recipe.proposer, checkpoint=checkpoint, seed=recipe.seed, device=device)
+        return network
+
+    def _adapt_classifier(
+        self, start: Regrown, proposer: bytes, work: Path, device: torch.device
+    ) -> AbcNetwork:
+        recipe, network = self._recipe, deepcopy(start.network)
+
+        def task() -> FinetuneTask:
+            pixels, labels = mine(
+                Network(proposer), self.scenes, recipe.mining, self._rng(3), size=STORED_SIZE
+            )
+            return FinetuneTask(
+                _own_crops(self._part).to(device),
+                Crops(torch.from_numpy(pixels), torch.from_numpy(labels)).to(device),
+                start,
+                old_classes=list(self._kept),
+                recipe=recipe,
+                hierarchy=self._hierarchy,
+                crop_size=self._base.preprocessing.crop_size,
+            )
+
+        checkpoint = work / f'classifier-{fingerprint(self._inputs, recipe)}.pt'
+        plan = recipe.classifier
+        fit(network, task, plan, checkpoint=checkpoint, seed=recipe.seed, device=device)
+        return network
+
+    def _rng(self, step: int) -> np.random.Generator:
+        return np.random.default_rng([self._recipe.seed, step])
+
+
+def with_unlabelled_signs(scene: Scene, base: Pipeline) -> Scene:
+    """Keep old signs that nobody labelled from being taught as background."""
+    seen = np.array([sign.box for sign, _ in sightings(base, scene.picture)]).reshape(-1, 4)
+    unlabelled = seen[~intersections(seen, scene.boxes).any(axis=1)]
+    boxes = np.vstack([scene.boxes, unlabelled]).astype(np.float32)
+    return Scene(scene.picture, boxes, np.append(scene.labels, np.full(len(unlabelled), AMBIGUOUS)))
+
+
+def _own_crops(part: Part) -> Crops:
+    """Return the user's crops, and one of each labelled box, whether it is proposed or not."""
+    pixels = [resize_crop(crop, STORED_SIZE) for _, crop in part.crops]
+    labels = [class_id for class_id, _ in part.crops]
+    for scene in part.frames:
+        rows = (scene.labels >= 0) & (sizes(scene.boxes).max(axis=1) >= SMALLEST_LEGIBLE)
+        boxes = scene.boxes[rows].tolist()
+        pixels += list(cut_crops(scene.picture, boxes, size=STORED_SIZE, margin=CROP_MARGIN))
+        labels += scene.labels[rows].tolist()
+    stack = np.array(pixels, np.uint8).reshape(-1, STORED_SIZE, STORED_SIZE, 3)
+    return Crops(torch.from_numpy(stack), torch.tensor(labels, dtype=torch.long))

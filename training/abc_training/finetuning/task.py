@@ -1,0 +1,98 @@
+"""Teach the classifier a user's signs, while a frozen copy of it holds the old ones in place."""
+
+from copy import deepcopy
+
+import torch
+from torch import Tensor, nn
+
+from abc_perception.hierarchy import Hierarchy
+from abc_training import ranks
+from abc_training.augmentation import augment
+from abc_training.classifier_task import error_rates, level_losses, level_targets
+from abc_training.data.crop_sets import Crops
+from abc_training.finetuning.recipe import FinetuneRecipe
+from abc_training.finetuning.regrowth import Regrown
+from abc_training.labels import BACKGROUND, FOREIGN
+
+
+class FinetuneTask:
+    """Batches of the user's own crops, mined signs and mined background, with distillation."""
+
+    def __init__(
+        self,
+        own: Crops,
+        mined: Crops,
+        start: Regrown,
+        *,
+        old_classes: list[int],
+        recipe: FinetuneRecipe,
+        hierarchy: Hierarchy,
+        crop_size: int,
+    ) -> None:
+        """Take crops on the training device. `start` is the teacher."""
+        self._crops, self._hierarchy, self._size = own + mined, hierarchy, crop_size
+        self._distillation, self.steps_per_epoch = recipe.distillation, recipe.steps_per_epoch
+        labels, device = self._crops.labels, mined.labels.device
+        self._teacher = deepcopy(start.network).to(device)
+        self._inherited = [mask.to(device) for mask in start.inherited]
+        self._old = torch.tensor([*old_classes, BACKGROUND, FOREIGN], device=device)
+
+        is_own = torch.arange(len(labels), device=device) < len(own.labels)
+        is_sign, is_new = labels != BACKGROUND, ~torch.isin(labels, self._old)
+        self._sign_odds = (
+            1.0 * _odds(labels, is_own & is_sign, evenness=1)
+            + 1.5 * _odds(labels, is_new, evenness=1)
+            + 2.5 * _odds(labels, is_sign & ~is_new, evenness=0)
+        )
+        self._background = (~is_sign).nonzero()[:, 0]
+        eighth = ranks.share_of(recipe.classifier.batch_size, least=8) // 8
+        self._counts = 5 * eighth, 3 * eighth
+        self.memory = {'hardness': torch.full_like(self._background, 0.1, dtype=torch.float32)}
+
+    def loss(self, network: nn.Module, epoch: int, step: int) -> Tensor:
+        """Return the levels' mean cross-entropy, plus their drift from the teacher's logits."""
+        sign_count, background_count = self._counts
+        signs = torch.multinomial(self._sign_odds, sign_count, replacement=True)
+        hard = torch.multinomial(self.memory['hardness'], background_count, replacement=True)
+        batch = self._crops[torch.cat([signs, self._background[hard]])]
+        pixels = augment(batch.pixels, self._size)
+
+        # Batch norm keeps its statistics of real signs, which drawn ones would replace.
+        levels = [logits.float() for logits in network.eval()(pixels)]
+        first, *later = levels
+        losses = level_losses(
+            [first, *(logits[:sign_count] for logits in later)], batch.labels, self._hierarchy
+        )
+        self.memory['hardness'][hard] = losses[0][sign_count:].detach().clamp(0.01, 0.6)
+        with torch.no_grad():
+            taught = self._teacher(pixels)
+        drifts = [
+            self._drift(index, logits, taught[index].float(), batch.labels)
+            for index, logits in enumerate(levels)
+        ]
+        entropy = torch.stack([loss.mean() for loss in losses]).mean()
+        return entropy + self._distillation * torch.stack(drifts).mean()
+
+    def validate(self, network: nn.Module) -> dict[str, float]:
+        """Return the errors on some training crops. The held-out pictures wait until the end."""
+        sample = self._crops[:: len(self._crops.labels) // 1000 + 1].resized(self._size)
+        rates = error_rates(network, sample, self._hierarchy)
+        return {f'training_{name}': rate for name, rate in rates.items()}
+
+    def _drift(self, index: int, logits: Tensor, taught: Tensor, labels: Tensor) -> Tensor:
+        """Compare the inherited outputs, on old material that the teacher doesn't get wrong."""
+        inherited = self._inherited[index]
+        truth = level_targets(labels, self._hierarchy.levels[index])
+        right = taught.masked_fill(~inherited, -torch.inf).argmax(1) == truth
+        has_no_truth = labels == FOREIGN if index == 0 else labels < 0
+        rows = torch.isin(labels, self._old) & (right | has_no_truth)
+        squares = (logits - taught).square() * inherited * rows[:, None]
+        return squares.sum(1).mean() / inherited.sum().clamp(min=1)
+
+
+def _odds(labels: Tensor, pool: Tensor, *, evenness: float) -> Tensor:
+    """Return odds that sum to 1 over a pool. With an evenness of 1, each class gets the same."""
+    odds = torch.zeros_like(labels, dtype=torch.float32)
+    _, places, counts = labels[pool].unique(return_inverse=True, return_counts=True)
+    odds[pool] = counts[places].float() ** -evenness
+    return odds / odds.sum().clamp(min=1e-9)

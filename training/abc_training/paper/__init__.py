@@ -1,0 +1,1 @@
+"""The experiments of "ABC: Abstract prediction Before Concreteness" (Kim et al.)."""

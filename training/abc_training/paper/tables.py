@@ -1,0 +1,96 @@
+"""Write the grid's results as Markdown, beside the published values."""
+
+from collections.abc import Sequence
+from statistics import mean, stdev
+from typing import Any
+
+from abc_training.paper.datasets import TITLES
+from abc_training.paper.experiment import Experiment
+from abc_training.paper.grid import SEEDS
+from abc_training.paper.networks import NETWORKS
+from abc_training.paper.published import ACCURACY
+from abc_training.paper.results import Results
+
+_LEVELS = ['Level 1', 'Level 2', 'Level 3']
+_TABLES = {'cnn': 'Table IV: CNNs', 'resnet': 'Table V: ResNets'}
+
+
+def tables(preset: str, experiments: Sequence[Experiment], results: Results) -> str:
+    """Return the page. A run that isn't finished says so."""
+    lines = [
+        f"# The paper's tables, at the `{preset}` preset",
+        '',
+        'Written by `abc-train reproduce`. Test accuracy in percent after the last epoch, with the',
+        "paper's value in brackets. Width is the first block's channels; the paper's is 64.",
+    ]
+    for family, title in _TABLES.items():
+        rows = [
+            [TITLES[dataset], name.upper(), *_cells(result, ACCURACY[dataset][name])]
+            for dataset in TITLES
+            for name, design in NETWORKS.items()
+            if design.family == family
+            for result in [results.get(Experiment(dataset, name, preset))]
+        ]
+        lines += _table(title, ['Data set', 'Network', 'Width', 'Epochs', *_LEVELS], rows)
+    lines += _seeds(preset, results)
+    variations = [
+        [_variation(experiment), *_cells(results.get(experiment))]
+        for experiment in experiments
+        if (experiment.dataset, experiment.network, experiment.seed) == ('gtsrb', 'hcours', 0)
+    ]
+    lines += _table('HCOURS on GTSRB, varied', ['Run', 'Width', 'Epochs', *_LEVELS], variations)
+    return '\n'.join(lines) + '\n'
+
+
+def verdict(base: Sequence[float], ours: Sequence[float]) -> str:
+    """Say whether CFF's gain exceeds the spread: the wider of the two ranges over the seeds."""
+    gain = mean(ours) - mean(base)
+    spread = max(max(scores) - min(scores) for scores in (base, ours))
+    if abs(gain) <= spread:
+        finding = 'CFF shows no gain that exceeds the spread between seeds.'
+    elif gain > 0:
+        finding = "CFF's gain exceeds the spread between seeds."
+    else:
+        finding = 'CFF loses by more than the spread between seeds.'
+    return (
+        f'At level 3, CFF changes the mean by {gain:+.2f} points. Seeds of one network differ by '
+        f'up to {spread:.2f}.\n**{finding}**'
+    )
+
+
+def _seeds(preset: str, results: Results) -> list[str]:
+    rows, scores = [], []
+    for name in ('hcbase', 'hcours'):
+        runs = [results.get(Experiment('gtsrb', name, preset, seed)) for seed in SEEDS]
+        fine = [run['test_accuracy_%'][-1] for run in runs if run]
+        cells = [f'{run["test_accuracy_%"][-1]:.2f}' if run else 'not run' for run in runs]
+        summary = f'{mean(fine):.2f} ± {stdev(fine):.2f}' if all(runs) else ''
+        rows.append([name.upper(), *cells, summary])
+        scores.append(fine)
+    header = ['Network', *(f'Seed {seed}' for seed in SEEDS), 'Mean ± standard deviation']
+    lines = _table('CFF over seeds: GTSRB, level 3', header, rows)
+    if all(len(fine) == len(SEEDS) for fine in scores):
+        lines += ['', verdict(*scores)]
+    return lines
+
+
+def _variation(experiment: Experiment) -> str:
+    if not experiment.flips:
+        return 'Without flips'
+    if experiment.static_weights:
+        return 'Static weights, a third each'
+    return 'Full width' if experiment.epochs else 'As in Table IV'
+
+
+def _cells(result: dict[str, Any] | None, published: Sequence[float] = ()) -> list[str]:
+    size = [str(result['experiment'][key]) if result else '' for key in ('width', 'epochs')]
+    scores = [f'{score:.2f}' for score in result['test_accuracy_%']] if result else []
+    scores = scores or ['not run'] * (len(published) or len(_LEVELS))
+    if published:
+        scores = [f'{ours} ({theirs:.2f})' for ours, theirs in zip(scores, published, strict=True)]
+    return [*size, *[''] * (len(_LEVELS) - len(scores)), *scores]
+
+
+def _table(title: str, header: list[str], rows: list[list[str]]) -> list[str]:
+    grid = [header, ['---'] * len(header), *rows]
+    return ['', f'## {title}', '', *(f'| {" | ".join(row)} |' for row in grid)]

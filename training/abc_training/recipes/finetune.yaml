@@ -1,0 +1,11 @@
+# The recipe of `abc-train finetune`.
+seed: 0
+
+scenes: 8000  # composed pictures for the proposer
+proposer: {epochs: 6, batch_size: 32, learning_rate: 0.001}
+
+mining: {threshold: 0.15, scenes: 8000, road_passes: 7}
+
+steps_per_epoch: 200  # of the classifier
+classifier: {epochs: 8, batch_size: 128, learning_rate: 0.0004}
+distillation: 0.3     # more keeps old signs better, and learns new ones more slowly
