@@ -1,7 +1,7 @@
 SHELL := bash
 IN_ENV := . scripts/env.sh &&
 
-.PHONY: setup setup-development demo test lint lock
+.PHONY: setup setup-development demo test lint check-install lock
 
 setup:
 	@bash scripts/setup.sh
@@ -18,6 +18,9 @@ test: setup-development
 
 lint: setup-development
 	@$(IN_ENV) ruff check . && ruff format --check . && mypy
+
+check-install: setup-development
+	@bash scripts/check_install.sh
 
 # Needs uv.
 LOCK := uv pip compile --quiet --universal --python-version 3.10 --generate-hashes --no-header --no-annotate

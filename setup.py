@@ -23,12 +23,12 @@ setup(
     extras_require={'cpu': ['onnxruntime', 'opencv-python-headless'], 'test': ['pytest']},
     entry_points={
         'console_scripts': [
-            'abc-perception = abc_perception.cli:main',
-            'perception = abc_perception.nodes.perception:main',
-            'source = abc_perception.nodes.source:main',
-            'brake_guard = abc_perception.nodes.brake_guard:main',
-            'simulator = abc_perception.nodes.simulator:main',
-            'replay = abc_perception.nodes.replay:main',
+            'abc-perception = abc_perception.entry_points:cli',
+            'perception = abc_perception.entry_points:perception',
+            'source = abc_perception.entry_points:source',
+            'brake_guard = abc_perception.entry_points:brake_guard',
+            'simulator = abc_perception.entry_points:simulator',
+            'replay = abc_perception.entry_points:replay',
         ]
     },
 )

@@ -1,5 +1,5 @@
 """`python -m abc_perception` is `abc-perception`."""
 
-from abc_perception.cli import main
+from abc_perception.entry_points import cli
 
-raise SystemExit(main())
+raise SystemExit(cli())

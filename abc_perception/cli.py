@@ -4,17 +4,16 @@ import argparse
 import logging
 import os
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from types import ModuleType
 
-from abc_perception.commands import bench, evaluate, make_bag, predict
+from abc_perception.commands import bench, doctor, evaluate, make_bag, predict, soak, transport
 from abc_perception.errors import INTERRUPTED, REFUSED, InputError
 
 
-def dispatch(
-    program: str, commands: Mapping[str, ModuleType], arguments: Sequence[str] | None
-) -> int:
+def dispatch(program: str, modules: Sequence[ModuleType], arguments: Sequence[str] | None) -> int:
     """Run the chosen subcommand, and turn bad input into a message and an exit status."""
+    commands = {m.__name__.rpartition('.')[2].replace('_', '-'): m for m in modules}
     parser = argparse.ArgumentParser(prog=program)
     choices = parser.add_subparsers(required=True, dest='command')
     for name, module in commands.items():
@@ -37,5 +36,5 @@ def dispatch(
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command."""
-    commands = {'predict': predict, 'evaluate': evaluate, 'make-bag': make_bag, 'bench': bench}
+    commands = predict, evaluate, make_bag, doctor, bench, transport, soak
     return dispatch('abc-perception', commands, arguments)

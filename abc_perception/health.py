@@ -7,12 +7,15 @@ from enum import IntEnum
 
 import numpy as np
 
+from abc_perception.transport import LOSS_REMEDY
+
 _WINDOW = 2.0
 """Seconds that rates, latencies and faults look back."""
 _OLD_MS, _FUTURE_MS = 500, -50
 _TOTALS = (
     'frames_received',
     'frames_processed',
+    'frames_lost',
     'frames_dropped',
     'frames_cut_short',
     'frames_bad',
@@ -83,19 +86,24 @@ class Health:
         return Report(Severity(bool(warnings)), '; '.join(warnings) or 'OK', values)
 
 
+def stamp_warning(age_ms: float) -> tuple[str, str] | None:
+    """Return what is wrong with frames of this age, and what to do."""
+    if age_ms > _OLD_MS:
+        return f'frames arrive {age_ms / 1000:.1f} s old', 'check the link, clocks and use_sim_time'
+    if age_ms < _FUTURE_MS:
+        return f'stamps are {-age_ms / 1000:.1f} s in the future', 'check clocks and use_sim_time'
+    return None
+
+
 def _warnings(recent: dict[str, np.ndarray]) -> list[str]:
     warnings = []
     age = np.median(recent['frame_age_ms'][:, 1]) if 'frame_age_ms' in recent else 0
     if 'zero_stamp' in recent:
         warnings.append('frames have zero stamps, so their age is unknown')
-    if age > _OLD_MS:
-        warnings.append(
-            f'frames arrive {age / 1000:.1f} s old: check the link, clocks and use_sim_time'
-        )
-    if age < _FUTURE_MS:
-        warnings.append(
-            f'stamps are {-age / 1000:.1f} s in the future: check clocks and use_sim_time'
-        )
+    if warning := stamp_warning(age):
+        warnings.append(': '.join(warning))
+    if len(recent.get('frames_lost', ())) > 0.05 * len(recent.get('frames_received', ())):
+        warnings.append(f'frames are lost on their way here: {LOSS_REMEDY}')
     if len(recent.get('frames_dropped', ())) > 0.1 * len(recent.get('frames_received', ())):
         warnings.append('frames are dropped: the camera is faster than the model')
     return warnings

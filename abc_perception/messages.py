@@ -6,7 +6,7 @@
 from typing import Any
 
 from abc_perception.results import LevelResult, Sign, Status
-from abc_perception.stamps import NANOSECONDS
+from abc_perception.stamps import NANOSECONDS, nanoseconds
 
 
 def to_message(
@@ -56,7 +56,7 @@ def from_message(message: Any) -> LevelResult:
 
 def processing_seconds(message: Any) -> float:
     """Return a HierarchicalPrediction's processing time."""
-    return float(message.processing_time.sec + message.processing_time.nanosec / NANOSECONDS)
+    return nanoseconds(message.processing_time) / NANOSECONDS
 
 
 def _sign_message(types: Any, sign: Sign) -> Any:

@@ -11,6 +11,7 @@ from abc_perception.blindness import check_has_features, check_searchable
 from abc_perception.boxes import is_part_of, share_inside
 from abc_perception.bundle import CPU_PROPOSER, PROPOSER, Bundle, BundleError, stage_file
 from abc_perception.crops import cut_crops, resize_crop
+from abc_perception.decoding import FrameError
 from abc_perception.distance import Lens
 from abc_perception.hierarchy import UNKNOWN, Level
 from abc_perception.options import Options
@@ -19,8 +20,8 @@ from abc_perception.results import LevelResult, Sign
 from abc_perception.runtime import Network
 from abc_perception.tracking import Tracker
 
-MAX_CROPS = 48
-"""Only the best candidates of a frame are classified, which bounds the time to level 1."""
+MAX_CROPS = 128
+"""It bounds the time to level 1. A frame with more candidates is refused: any might be a stop."""
 _LEAST_IN_VIEW = 0.7
 """With more of it cut off by the frame's edge, clutter passes for a sign too easily."""
 
@@ -70,7 +71,8 @@ class Pipeline:
         Signs are tracked between frames that have a `time`, in seconds.
 
         Raises:
-            FrameError: instead of level 1, if the frame is too small, grey or featureless.
+            FrameError: instead of level 1, if the frame is too small, grey or featureless, or
+                has too many candidates.
         """
         size = frame.shape[1], frame.shape[0]
         if self._proposer:
@@ -97,7 +99,12 @@ class Pipeline:
         check_searchable(frame)
         proposed = propose(proposer, frame, threshold=thresholds.proposal)[0].tolist()
         in_view = (box for box in proposed if share_inside(box, (0, 0, *size)) >= _LEAST_IN_VIEW)
-        boxes = [box for box in in_view if options.covers(box, size)][:MAX_CROPS]
+        boxes = [box for box in in_view if options.covers(box, size)]
+        if len(boxes) > MAX_CROPS:
+            raise FrameError(
+                f'{len(boxes)} things in the frame look like signs, but the limit is {MAX_CROPS}; '
+                'narrow search_region'
+            )
 
         signs: list[Sign] = []
         features: Array = np.empty(0)

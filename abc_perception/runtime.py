@@ -1,10 +1,9 @@
 """Run ONNX networks on the chosen device."""
 
-import sys
 from typing import Any
 
 from abc_perception.arrays import Array
-from abc_perception.errors import InputError
+from abc_perception.errors import InputError, explain_import_error
 
 _CPU, _CUDA, _TENSORRT = (f'{name}ExecutionProvider' for name in ('CPU', 'CUDA', 'Tensorrt'))
 PROVIDERS = {'cpu': [_CPU], 'cuda': [_CUDA, _CPU], 'tensorrt': [_TENSORRT, _CUDA, _CPU]}
@@ -47,6 +46,12 @@ class Network:
         return list(self._session.run(None, {self._input: batch}))
 
 
+def available_devices() -> list[str]:
+    """List the devices that this build of ONNX Runtime has a provider for."""
+    offered = _onnx_runtime().get_available_providers()
+    return [device for device, providers in PROVIDERS.items() if providers[0] in offered]
+
+
 def _provider_options(provider: str) -> dict[str, Any]:
     if provider == _CUDA:
         # The default searches all algorithms anew for each batch size, in the middle of a frame.
@@ -58,8 +63,5 @@ def _onnx_runtime() -> Any:
     try:
         import onnxruntime
     except ImportError as error:
-        raise DeviceError(
-            f'{sys.executable} cannot import onnxruntime ({error}). '
-            f'Run: {sys.executable} -m pip install onnxruntime'
-        ) from error
+        raise DeviceError(explain_import_error(error)) from error
     return onnxruntime

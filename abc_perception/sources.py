@@ -10,7 +10,7 @@ from typing import Any
 import cv2
 
 from abc_perception.arrays import Picture
-from abc_perception.bags.reader import Bag, Record, is_bag
+from abc_perception.bags.reader import Bag, BagError, Record, is_bag
 from abc_perception.bags.types import CAMERA_INFO, COMPRESSED_IMAGE, IMAGE
 from abc_perception.decoding import FrameError, decode_message, read_picture
 from abc_perception.distance import Lens
@@ -90,7 +90,11 @@ def picture_files(path: Path) -> list[Path]:
 
 def camera_topic(bag: Bag, wanted: str | None) -> str:
     """Choose a bag's camera. Our debug image, depth images and compressed twins don't count."""
-    images = {name for name, type_ in bag.topics.items() if type_ in (IMAGE, COMPRESSED_IMAGE)}
+    images = sorted(
+        name for name, type_ in bag.topics.items() if type_ in (IMAGE, COMPRESSED_IMAGE)
+    )
+    if not images:
+        raise BagError(f'{bag.path} has no image topic, only: {", ".join(bag.topics) or "nothing"}')
     cameras = [
         name
         for name in images
@@ -98,9 +102,14 @@ def camera_topic(bag: Bag, wanted: str | None) -> str:
         and 'depth' not in name.lower()
         and name.rpartition('/')[0] not in images
     ]
-    if not wanted and len(cameras) == 1:
-        return cameras[0]
-    return bag.choose_topic((IMAGE, COMPRESSED_IMAGE), 'image', wanted)
+    if wanted:
+        cameras = [name for name in images if name.strip('/') == wanted.strip('/')]
+    elif len(images) == 1:
+        cameras = images
+    if len(cameras) != 1:
+        problem = f'no image topic {wanted}' if wanted else 'several image topics'
+        raise BagError(f'{bag.path} has {problem}. Choose a topic from: {", ".join(images)}')
+    return cameras[0]
 
 
 def bag_items(bag: Bag, topic: str, others: Collection[str] = ()) -> Iterator[Frame | Record]:

@@ -5,10 +5,14 @@ from typing import Any
 NANOSECONDS = 10**9
 
 
+def nanoseconds(time: Any) -> int:
+    """Convert a Time or Duration message."""
+    return int(time.sec) * NANOSECONDS + int(time.nanosec)
+
+
 def stamp_of(message: Any) -> int:
     """Return a message's header stamp in nanoseconds."""
-    stamp = message.header.stamp
-    return int(stamp.sec) * NANOSECONDS + int(stamp.nanosec)
+    return nanoseconds(message.header.stamp)
 
 
 class FreezeDetector:

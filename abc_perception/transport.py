@@ -1,10 +1,21 @@
-"""Tell whether the user has set up ROS's transport, in which case we leave it alone."""
+"""Decide how frames travel under Fast DDS, unless the user has set up ROS's transport."""
 
 from collections.abc import Mapping
 from pathlib import Path
 
+LARGE_FRAMES, ANY_CAMERA = 'fastdds-large-frames.xml', 'fastdds-any-camera.xml'
+"""Our profiles in `config/`: for when both ends have it, and for reading a stock camera."""
 PROFILE_VARIABLES = ('FASTRTPS_DEFAULT_PROFILES_FILE', 'FASTDDS_DEFAULT_PROFILES_FILE')
-_OTHER_VARIABLES = ('FASTDDS_BUILTIN_TRANSPORTS', 'ROS_DISCOVERY_SERVER', 'ROS_STATIC_PEERS')
+STOCK_TRANSPORT = {'FASTDDS_BUILTIN_TRANSPORTS': 'DEFAULT'}
+"""It changes nothing in Fast DDS, but counts as the user's choice."""
+WANTED_BUFFER = 4 * 2**20
+"""The least `net.core.rmem_max` with which raw 1080p frames were seen to arrive whole."""
+RAISE_BUFFER = 'sudo sysctl -w net.core.rmem_max=16777216'
+LOSS_REMEDY = (
+    f'run `{RAISE_BUFFER}` and launch again, or use the compressed topic. If you set a DDS '
+    f'profile or localhost only, give both the camera and perception {LARGE_FRAMES}'
+)
+_OTHER_VARIABLES = (*STOCK_TRANSPORT, 'ROS_DISCOVERY_SERVER', 'ROS_STATIC_PEERS')
 
 
 def user_chose_transport(environment: Mapping[str, str]) -> bool:
@@ -16,3 +27,8 @@ def user_chose_transport(environment: Mapping[str, str]) -> bool:
         or environment.get('ROS_LOCALHOST_ONLY') == '1'
         or environment.get('ROS_AUTOMATIC_DISCOVERY_RANGE', '').upper() in ('LOCALHOST', 'OFF')
     )
+
+
+def receive_buffer_limit() -> int:
+    """Return the most bytes that Linux lets a socket queue."""
+    return int(Path('/proc/sys/net/core/rmem_max').read_text())

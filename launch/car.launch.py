@@ -9,6 +9,7 @@ from launch_ros.actions import Node
 from abc_perception.errors import REFUSED, InputError
 from abc_perception.nodes import launching
 from abc_perception.topics import DEFAULT_IMAGE_TOPIC, SIM_IMAGE_TOPIC, SIM_REMAPPINGS
+from abc_perception.transport import ANY_CAMERA, LARGE_FRAMES
 
 ARGUMENTS = {
     'image_topic': 'The camera; CompressedImage if it ends in /compressed. Unset: camera/image_raw',
@@ -30,7 +31,9 @@ def _nodes(context: Any) -> list[Any]:
     brake, use_sim_time = launching.flag(given, 'brake'), launching.flag(given, 'use_sim_time')
     common = {} if use_sim_time is None else {'use_sim_time': use_sim_time}
 
-    def node(name: str, parameters: dict[str, Any], **options: Any) -> Any:
+    def node(
+        name: str, parameters: dict[str, Any], profile: str = LARGE_FRAMES, **options: Any
+    ) -> Any:
         overrides = common | parameters
         return Node(
             package='abc_perception',
@@ -38,6 +41,7 @@ def _nodes(context: Any) -> list[Any]:
             name=name,
             namespace=given['namespace'] or None,
             parameters=[*launching.parameter_files(given), *([overrides] if overrides else [])],
+            additional_env=launching.transport(given, profile),
             output='screen',
             on_exit=_end_if_refused,
             **options,
@@ -64,11 +68,12 @@ def _nodes(context: Any) -> list[Any]:
         node(
             'perception',
             launching.texts(given, 'image_topic', 'model', 'device'),
+            LARGE_FRAMES if given['source'] else ANY_CAMERA,
             respawn=True,
             respawn_delay=0.5,
         )
     )
-    return [*launching.transport_actions(given), *nodes]
+    return nodes
 
 
 def _end_if_refused(event: Any, context: Any) -> None:

@@ -57,7 +57,7 @@ def _nodes(context: Any) -> list[Any]:
         ],
         'replay': [replay],
     }
-    nodes = [
+    return [
         Node(
             package='abc_perception',
             executable=name,
@@ -66,12 +66,12 @@ def _nodes(context: Any) -> list[Any]:
             parameters=values,
             # The replay reports bad frames itself, and there is no camera before it starts.
             ros_arguments=['--log-level', 'fatal'] if name == 'perception' else [],
+            additional_env=launching.transport(given),
             output='screen',
             on_exit=_finish,
         )
         for name, values in parameters.items()
     ]
-    return [*launching.transport_actions(given), *nodes]
 
 
 def _number(given: dict[str, str], name: str) -> float:

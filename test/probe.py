@@ -13,9 +13,13 @@ PATIENCE_S = 30
 class Probe:
     """Publishes, collects and waits. Callbacks run only inside `until` and `spin`."""
 
-    def __init__(self, node):
-        self.node, self._executor = node, SingleThreadedExecutor()
+    def __init__(self, node, executor=None):
+        self.node, self._executor = node, executor or SingleThreadedExecutor()
         self._executor.add_node(node)
+
+    def beside(self, node):
+        """Return a probe for another node, whose callbacks run along with this one's."""
+        return Probe(node, self._executor)
 
     def collect(self, kind, topic):
         messages = []

@@ -75,21 +75,6 @@ class Bag(ExitStack):
         }
         """The type of each topic that has messages."""
 
-    def choose_topic(self, types: Collection[str], kind: str, wanted: str | None) -> str:
-        """Return the wanted topic, or else the only one of these types."""
-        choices = sorted(topic for topic, type_ in self.topics.items() if type_ in types)
-        if not choices:
-            raise BagError(
-                f'{self.path} has no {kind} topic, only: {", ".join(self.topics) or "nothing"}'
-            )
-        matches = [
-            topic for topic in choices if not wanted or topic.strip('/') == wanted.strip('/')
-        ]
-        if len(matches) != 1:
-            problem = f'no {kind} topic {wanted}' if wanted else f'several {kind} topics'
-            raise BagError(f'{self.path} has {problem}. Choose a topic from: {", ".join(choices)}')
-        return matches[0]
-
     def records(self, topics: Collection[str]) -> Iterator[Record]:
         """Yield these topics' messages in recorded order, as far as they can be read."""
         for reader in self._readers:

@@ -11,12 +11,10 @@ import cv2
 from abc_perception.arrays import Picture
 from abc_perception.bundle import Bundle
 from abc_perception.commands.options import add_runtime, positive
-from abc_perception.errors import InputError
 from abc_perception.evaluation import benchmark
 from abc_perception.pipeline import Pipeline
 from abc_perception.runtime import Network
-from abc_perception.sim.camera import Camera
-from abc_perception.sim.course import DEMO_COURSE, Car, parse_course
+from abc_perception.sim.still_frames import demo_frames
 from abc_perception.sources import read_frames
 
 _MOST_FRAMES = 60
@@ -88,19 +86,14 @@ def run(options: Namespace) -> int:
 def _frames(path: Path | None, topic: str | None) -> list[Picture]:
     if path:
         return [frame.picture() for frame in islice(read_frames(path, topic=topic), _MOST_FRAMES)]
-    camera = Camera(parse_course(DEMO_COURSE))
-    return [camera.render(Car(x=index / 10))[0] for index in range(_MOST_FRAMES)]
+    return demo_frames(_MOST_FRAMES)
 
 
 def _time_node(
     options: Namespace, frames: list[Picture]
 ) -> tuple[dict[str, Any], dict[str, float]]:
-    try:
-        from abc_perception.nodes.node_benchmark import time_node
-    except ImportError as error:
-        raise InputError(
-            f'--ros needs ROS 2 and the built packages to be sourced: {error}'
-        ) from error
+    from abc_perception.nodes.benchmarks.overhead import time_node
+
     parameters = {name: getattr(options, name) for name in ('model', 'device', 'threads', 'crops')}
     return time_node(
         [cv2.resize(f, benchmark.VGA, interpolation=cv2.INTER_AREA) for f in frames],

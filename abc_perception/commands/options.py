@@ -1,7 +1,9 @@
 """Options that several subcommands share."""
 
+import math
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
+from typing import Any
 
 import cv2
 
@@ -21,6 +23,13 @@ def positive(text: str) -> int:
     return int(text)
 
 
+def duration(text: str) -> float:
+    """Parse a length of time."""
+    if not 0 < float(text) < math.inf:
+        raise ArgumentTypeError('must be above 0')
+    return float(text)
+
+
 def add_model(parser: ArgumentParser) -> None:
     """Add the choice of a bundle."""
     parser.add_argument(
@@ -28,12 +37,31 @@ def add_model(parser: ArgumentParser) -> None:
     )
 
 
-def add_runtime(parser: ArgumentParser) -> None:
+def add_device(parser: ArgumentParser) -> None:
+    """Add the choice of an ONNX Runtime provider."""
+    parser.add_argument('--device', default='cpu', choices=PROVIDERS)
+
+
+def add_runtime(parser: ArgumentParser, *, crops: bool = True) -> None:
     """Add the options that choose a bundle and how it runs."""
     add_model(parser)
-    parser.add_argument('--device', default='cpu', choices=PROVIDERS)
+    add_device(parser)
     parser.add_argument('--threads', default=1, type=positive, help='for ONNX Runtime (default: 1)')
-    parser.add_argument('--crops', action='store_true', help='take each image as one sign')
+    if crops:
+        parser.add_argument('--crops', action='store_true', help='take each image as one sign')
+
+
+def add_node(parser: ArgumentParser) -> None:
+    """Add the options of a benchmark of the live node."""
+    add_runtime(parser, crops=False)
+    parser.add_argument('--json', action='store_true', help='print JSON, and the rows as progress')
+
+
+def checked_node(options: Namespace) -> tuple[dict[str, Any], int]:
+    """Return the node's parameters and its number of levels, or refuse what it would refuse."""
+    pipeline = Pipeline(Bundle.load(options.model), device=options.device)
+    parameters = {name: getattr(options, name) for name in ('model', 'device', 'threads')}
+    return parameters, pipeline.level_count
 
 
 def add_pipeline(parser: ArgumentParser) -> None:

@@ -21,9 +21,10 @@ import numpy as np
 from abc_perception.arrays import Array, Picture
 from abc_perception.bundle import stage_file
 from abc_perception.evaluation.latency import percentiles
-from abc_perception.pipeline import MAX_CROPS, Pipeline
+from abc_perception.pipeline import Pipeline
 from abc_perception.runtime import Network
-from abc_perception.sim.signs import CLASS_COUNT, draw_sign
+from abc_perception.sim.signs import draw_sign
+from abc_perception.sim.still_frames import crowded_frame
 
 VGA, FULL_HD = (640, 480), (1920, 1080)
 DETECTOR_FILE, ONE_PIECE_FILE = 'ssdlite320.onnx', 'one_piece.onnx'
@@ -65,7 +66,7 @@ def time_frames(
         [cv2.resize(f, size, interpolation=cv2.INTER_AREA) for f in frames]
         for size in (VGA, FULL_HD)
     )
-    crowd, detector_input = _crowded_frame(), np.zeros((1, 3, 320, 320), np.float32)
+    crowd, detector_input = crowded_frame(), np.zeros((1, 3, 320, 320), np.float32)
     times: dict[str, list[float]] = defaultdict(list)
     pipeline.warm_up()
     gc.freeze()  # As in the node.
@@ -130,7 +131,7 @@ def ratios(times: dict[str, Any]) -> dict[str, float]:
             ('level1_alone_up_to_3_signs', 'p99'),
             ('level1_alone_up_to_3_signs', 'p50'),
         ),
-        f'level1_with_{MAX_CROPS}_crops_to_median': (('level1_crowded', 'p50'), ('level1', 'p50')),
+        'level1_with_100_signs_to_median': (('level1_crowded', 'p50'), ('level1', 'p50')),
         '1080p_to_640x480': (('level1_1080p', 'p50'), ('level1', 'p50')),
         'stage1_to_all_stages': (('stage1', 'p50'), ('all_stages', 'p50')),
         'stages_to_one_piece': (('all_stages', 'p50'), ('one_piece', 'p50')),
@@ -140,16 +141,6 @@ def ratios(times: dict[str, Any]) -> dict[str, float]:
         for name, ((a, p), (b, q)) in pairs.items()
         if a in times and b in times
     }
-
-
-def _crowded_frame() -> Picture:
-    """Draw 108 signs, far more than are classified."""
-    frame = np.full((VGA[1], VGA[0], 3), 90, np.uint8)
-    for index in range(108):
-        y, x = (8 + 52 * place for place in divmod(index, 12))
-        sign, region = draw_sign(index % CLASS_COUNT, size=40), frame[y : y + 40, x : x + 40]
-        region[:] = (sign[..., :3] + region * (1 - sign[..., 3:] / 255)).clip(0, 255)
-    return frame
 
 
 def _since(start: float) -> float:

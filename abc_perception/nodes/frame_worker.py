@@ -115,7 +115,7 @@ class FrameWorker:
                 break
 
         self._health.note('frames_processed', frame.received)
-        self._outputs.extras(picture, levels, header, busy=self._mailbox.full)
+        self._outputs.extras(picture, levels, header)
 
     def _report_blind(self, status: Status, header: Any, number: int) -> None:
         for result in blind(status, self._pipeline.level_count):

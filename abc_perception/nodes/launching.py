@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ament_index_python import get_package_share_directory
-from launch.actions import DeclareLaunchArgument, SetEnvironmentVariable
+from launch.actions import DeclareLaunchArgument
 from launch_ros.parameter_descriptions import ParameterValue
 
 from abc_perception.errors import InputError
-from abc_perception.transport import PROFILE_VARIABLES, user_chose_transport
+from abc_perception.nodes.dds_profiles import by_default, using
+from abc_perception.transport import LARGE_FRAMES, STOCK_TRANSPORT, user_chose_transport
 
 PERCEPTION_ARGUMENTS = {
     'model': "A bundle's folder. Unset: the shipped model",
@@ -46,15 +46,13 @@ def parameter_files(given: Mapping[str, str]) -> list[str]:
     return [_existing(given, 'params_file')] if given['params_file'] else []
 
 
-def transport_actions(given: Mapping[str, str]) -> list[Any]:
-    """Give what is launched a shared-memory segment that holds whole frames."""
-    if given['dds_profile'] == 'none' or (
-        not given['dds_profile'] and user_chose_transport(os.environ)
-    ):
-        return []
-    ours = Path(get_package_share_directory('abc_perception'), 'config', 'fastdds-large-frames.xml')
-    profile = _existing(given, 'dds_profile') if given['dds_profile'] else str(ours)
-    return [SetEnvironmentVariable(name, profile) for name in PROFILE_VARIABLES]
+def transport(given: Mapping[str, str], ours: str = LARGE_FRAMES) -> dict[str, str]:
+    """Return the variables that give a launched node one of our profiles, or the user's."""
+    if given['dds_profile'] == 'none':
+        return {} if user_chose_transport(os.environ) else STOCK_TRANSPORT
+    if given['dds_profile']:
+        return using(Path(_existing(given, 'dds_profile')))
+    return by_default(ours)
 
 
 def _existing(given: Mapping[str, str], name: str) -> str:

@@ -8,32 +8,37 @@ import subprocess
 import sys
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
-from pathlib import Path
 from typing import IO, Any
 
 import rclpy
-from ament_index_python import get_package_share_directory
 from rclpy.signals import SignalHandlerOptions
 
+from abc_perception.nodes.dds_profiles import profile_path, using
 from abc_perception.transport import PROFILE_VARIABLES
 
+LOOPBACK = 'fastdds-loopback.xml'
 QUIET = ('--log-level', 'fatal')
 """Arguments for a perception node that would rightly complain of a camera that starts later."""
 
 
 def stay_on_loopback() -> None:
     """Confine this process and its children. Call it before `rclpy.init`."""
-    profile = Path(get_package_share_directory('abc_perception'), 'config', 'fastdds-loopback.xml')
-    # Fast DDS would silently use the network if the file were missing.
-    profile = profile.resolve(strict=True)
     for name in ('ROS_LOCALHOST_ONLY', 'ROS_STATIC_PEERS', 'ROS_DISCOVERY_SERVER'):
         os.environ.pop(name, None)
     os.environ.update(
-        dict.fromkeys(PROFILE_VARIABLES, str(profile)),
+        using(profile_path(LOOPBACK)),
         RMW_IMPLEMENTATION='rmw_fastrtps_cpp',
         ROS_AUTOMATIC_DISCOVERY_RANGE='SYSTEM_DEFAULT',
         ROS_DOMAIN_ID=str(30 + secrets.randbelow(70)),
     )
+
+
+def stock_transport() -> dict[str, str]:
+    """Return an environment with Fast DDS's stock buffers that stays on loopback too."""
+    kept = {name: value for name, value in os.environ.items() if name not in PROFILE_VARIABLES}
+    # Humble knows only the older variable, and later releases warn of it.
+    older = {'ROS_LOCALHOST_ONLY': '1'} if os.environ.get('ROS_DISTRO') == 'humble' else {}
+    return kept | {'ROS_AUTOMATIC_DISCOVERY_RANGE': 'LOCALHOST'} | older
 
 
 class LocalGraph(ExitStack):
@@ -61,6 +66,7 @@ class LocalGraph(ExitStack):
         remappings: Iterable[tuple[str, str]] = (),
         arguments: tuple[str, ...] = (),
         output: IO[Any] | None = None,
+        environment: Mapping[str, str] | None = None,
     ) -> 'subprocess.Popen[bytes]':
         """Run a module of `abc_perception.nodes`, with further ROS arguments if given."""
         command = [sys.executable, '-m', f'abc_perception.nodes.{node}', '--ros-args', *arguments]
@@ -68,12 +74,13 @@ class LocalGraph(ExitStack):
             command += ['-r', f'{old}:={new}']
         for name, value in (parameters or {}).items():
             command += ['-p', f'{name}:={json.dumps(value, ensure_ascii=False)}']
-        process = subprocess.Popen(command, stdout=output, stderr=output)
-        self.callback(_end, process)
+        process = subprocess.Popen(command, stdout=output, stderr=output, env=environment)
+        self.callback(end, process)
         return process
 
 
-def _end(process: 'subprocess.Popen[bytes]') -> None:
+def end(process: 'subprocess.Popen[bytes]') -> None:
+    """Interrupt a node, and kill it if it lingers."""
     process.send_signal(signal.SIGINT)
     try:
         process.wait(timeout=5)

@@ -26,19 +26,25 @@ class MatchedSubscription:
         callback: Callable[[Any], None],
         *,
         latched: bool = False,
+        on_loss: Callable[[int], None] | None = None,
     ) -> None:
-        """Subscribe with depth 1. With `latched`, also take a message that was sent before."""
-        self._node, self._type, self._callback, self._latched = (
-            node,
-            message_type,
-            callback,
-            latched,
-        )
+        """Subscribe with depth 1.
+
+        With `latched`, also take a message that was sent before. `on_loss` is told how many
+        messages never arrived, where the middleware knows.
+        """
+        self._node, self._type, self._callback = node, message_type, callback
+        self._latched, self._on_loss = latched, on_loss
         self._qos = QoSProfile(depth=1)
         self._subscription = self._subscribe(topic)
         self.topic: str = self._subscription.topic_name
         """The name after namespace and remapping."""
         self._given_name = topic
+
+    @property
+    def is_reliable(self) -> bool:
+        """Whether lost parts of a message are sent again."""
+        return bool(self._qos.reliability == ReliabilityPolicy.RELIABLE)
 
     def refresh(self) -> None:
         """Look at the publishers, and subscribe anew if they need other settings."""
@@ -60,7 +66,9 @@ class MatchedSubscription:
         self._node.destroy_subscription(self._subscription)
 
     def _subscribe(self, topic: str) -> Any:
-        quiet = SubscriptionEventCallbacks(use_default_callbacks=False)
+        events = SubscriptionEventCallbacks(use_default_callbacks=False)
+        if on_loss := self._on_loss:
+            events.message_lost = lambda status: on_loss(status.total_count_change)
         return self._node.create_subscription(
-            self._type, topic, self._callback, self._qos, event_callbacks=quiet
+            self._type, topic, self._callback, self._qos, event_callbacks=events
         )

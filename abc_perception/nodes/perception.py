@@ -1,6 +1,7 @@
 """The `perception` node: camera frames in, a prediction for each level out."""
 
 import gc
+import os
 import threading
 import time
 from typing import Any
@@ -9,8 +10,10 @@ from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
 
 from abc_perception.bundle import Bundle
-from abc_perception.health import Health
+from abc_perception.health import Health, Severity
 from abc_perception.nodes.camera_input import CameraInput
+from abc_perception.nodes.dds_profiles import by_default
+from abc_perception.nodes.debug_view import DebugView
 from abc_perception.nodes.frame_worker import FrameWorker
 from abc_perception.nodes.outputs import Outputs
 from abc_perception.nodes.parameters import Parameters
@@ -19,6 +22,9 @@ from abc_perception.nodes.process import Exit, run, steady_timer
 from abc_perception.nodes.ros_messages import diagnostics_message
 from abc_perception.pipeline import Pipeline
 from abc_perception.stamps import stamp_of
+from abc_perception.transport import ANY_CAMERA
+
+_MOST_LOST_AT_ONCE = 1000
 
 
 class PerceptionNode(LifecycleNode):
@@ -35,7 +41,8 @@ class PerceptionNode(LifecycleNode):
             bundle, device=settings.device, threads=settings.threads, crops=settings.crops
         )
         self._health = Health()
-        outputs = Outputs(self, self._pipeline.level_count)
+        self._debug = DebugView(self, leave)
+        outputs = Outputs(self, self._pipeline.level_count, self._debug)
         self._worker = FrameWorker(self, self._pipeline, outputs, self._config, self._health)
         self._diagnostics = self.create_publisher(DiagnosticArray, 'diagnostics', 5)
         self._thread: threading.Thread | None = None
@@ -54,20 +61,27 @@ class PerceptionNode(LifecycleNode):
     def on_activate(self, state: Any) -> Any:
         """Start answering frames."""
         self._worker.open()
-        self._camera = CameraInput(self, self._config.current.image_topic, self._on_frame)
+        self._camera = self._listen()
         self._thread = self._leave.thread(self._worker.work)
         self.get_logger().info(f'Ready, on {self._config.current.device}')
         return TransitionCallbackReturn.SUCCESS
 
     def on_deactivate(self, state: Any) -> Any:
         """Fall silent, which makes the brake guard stop the car."""
-        self.close()
+        self._fall_silent()
         return TransitionCallbackReturn.SUCCESS
 
     on_shutdown = on_deactivate
 
     def close(self) -> None:
         """Stop listening, and wait for the running stage."""
+        self._fall_silent()
+        self._debug.close()
+
+    def _listen(self) -> CameraInput:
+        return CameraInput(self, self._config.current.image_topic, self._on_frame, self._on_loss)
+
+    def _fall_silent(self) -> None:
         if self._thread:
             self._camera.close()
             self._worker.close()
@@ -85,11 +99,15 @@ class PerceptionNode(LifecycleNode):
             self._health.note('zero_stamp', now)
         self._worker.submit(message, self._camera.lens)
 
+    def _on_loss(self, count: int) -> None:
+        for _ in range(min(count, _MOST_LOST_AT_ONCE)):
+            self._health.note('frames_lost', time.monotonic())
+
     def _follow_camera(self) -> None:
         if self._thread:
-            if (topic := self._config.current.image_topic) != self._camera.given_topic:
+            if self._config.current.image_topic != self._camera.given_topic:
                 self._camera.close()
-                self._camera = CameraInput(self, topic, self._on_frame)
+                self._camera = self._listen()
             self._camera.refresh()
 
     def _report(self) -> None:
@@ -100,11 +118,15 @@ class PerceptionNode(LifecycleNode):
             cause = self._camera.explain_silence()
             self._health.fault(cause, now)
             self.get_logger().error(f'Blind: {cause}', throttle_duration_sec=5)
-        self._diagnostics.publish(diagnostics_message(self, self._health.report(now)))
+        report = self._health.report(now)
+        if report.severity == Severity.WARN:
+            self.get_logger().warning(report.message, throttle_duration_sec=30)
+        self._diagnostics.publish(diagnostics_message(self, report))
 
 
 def main() -> int:
     """Run the node."""
+    os.environ.update(by_default(ANY_CAMERA))
     return run(PerceptionNode)
 
 

@@ -2,7 +2,6 @@
 
 import threading
 import time
-from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -33,6 +32,7 @@ from abc_perception.topics import level_topic
 _START_TIMEOUT_S = 120.0
 _ANSWER_TIMEOUT_S = 5.0
 _MOST_IN_FLIGHT = 200
+_FOLDER_HZ = 30
 
 
 @dataclass(frozen=True)
@@ -148,8 +148,9 @@ class ReplayNode(Node):
 
     def _play(self, source: Input) -> Iterator[Observation]:
         settings, camera, stamp = self._settings, None, 0
-        pacer = Pacer(speed=settings.speed, rate_hz=30, cancelled=lambda: self._leave.requested)
-        order: deque[int] = deque()
+        pacer = Pacer(
+            speed=settings.speed, rate_hz=_FOLDER_HZ, cancelled=lambda: self._leave.requested
+        )
         for observation in source.observations():
             frame = observation.frame
             assert frame
@@ -160,20 +161,21 @@ class ReplayNode(Node):
             if self._leave.requested:
                 raise InputError('the replay was interrupted, so there is no report')
             # The recorded times, so that tracking sees what it would on the car.
-            seconds = frame.number / 30 if frame.time is None else frame.time
+            seconds = frame.number / _FOLDER_HZ if frame.time is None else frame.time
             stamp = max(stamp + 1, round(seconds * NANOSECONDS))
-            order.append(stamp)
             with self._changed:
                 self._flights[stamp] = _Flight(observation, time.perf_counter())
             camera.publish(message, frame, header_at(stamp, 'camera'))
             if settings.lockstep:
                 self._await(stamp)
             # Perception works in order, so nothing more comes for frames before a complete one.
-            while order and (order[0] <= self._newest_complete or len(order) > _MOST_IN_FLIGHT):
-                yield self._land(order.popleft())
-        if order and not settings.lockstep:
-            self._await(order[-1], patience=1.0)
-        yield from map(self._land, order)
+            for sent in list(self._flights):
+                if sent > self._newest_complete and len(self._flights) <= _MOST_IN_FLIGHT:
+                    break
+                yield self._land(sent)
+        if self._flights and not settings.lockstep:
+            self._await(stamp, patience=1.0)
+        yield from map(self._land, list(self._flights))
 
     def _await(self, stamp: int, patience: float = _ANSWER_TIMEOUT_S) -> None:
         answered = self._wait(lambda: self._newest_complete >= stamp, patience)

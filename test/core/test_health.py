@@ -24,6 +24,7 @@ def test_rates_and_latencies_cover_the_last_seconds():
         ('frame_age_ms', -3000, 'future'),
         ('zero_stamp', 0, 'zero stamps'),
         ('frames_dropped', 0, 'dropped'),
+        ('frames_lost', 0, 'net.core.rmem_max'),
     ],
 )
 def test_warnings_name_the_cause_and_no_figure_is_negative(name, value, cause):

@@ -14,6 +14,7 @@ from abc_perception.errors import InputError
 from abc_perception.options import Options
 from abc_perception.pipeline import MAX_CROPS, Pipeline
 from abc_perception.runtime import Network
+from abc_perception.sim.still_frames import wall_of
 from drawn import LIMIT_30, STOP, YIELD, camera_info, frame_with, stop_frame
 
 
@@ -84,9 +85,11 @@ def test_an_unsure_level_says_unknown_and_stays_urgent(bundle):
     assert (last.label, last.class_id, last.urgent) == ('unknown', -1, True)
 
 
-def test_the_number_of_crops_is_capped(pipeline):
-    crowd = frame_with(*((STOP, 10 + 52 * x, 10 + 52 * y, 40) for x in range(12) for y in range(9)))
-    assert MAX_CROPS * 0.8 < len(next(pipeline.process(crowd)).signs) <= MAX_CROPS
+def test_one_stop_among_100_signs_is_found_and_more_than_the_limit_is_refused(pipeline):
+    first = next(pipeline.process(wall_of([1] * 77 + [STOP] + [1] * 22)))
+    assert (len(first.signs), sum(sign.urgent for sign in first.signs)) == (100, 1)
+    with pytest.raises(FrameError, match=f'the limit is {MAX_CROPS}'):
+        next(pipeline.process(np.tile(wall_of([1] * 100), (2, 2, 1))))
 
 
 @pytest.mark.parametrize('glow', [0, 120])

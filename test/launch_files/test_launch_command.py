@@ -2,8 +2,10 @@ import contextlib
 import json
 import os
 import re
+import runpy
 import signal
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -11,8 +13,10 @@ pytest.importorskip('ros2launch', reason='needs the ros2 command of a ROS 2 inst
 
 from abc_msgs.msg import BrakeState, HierarchicalPrediction
 from geometry_msgs.msg import PoseStamped
+from launch import LaunchContext
 
 from abc_perception.nodes.local_graph import LocalGraph, stay_on_loopback
+from abc_perception.transport import ANY_CAMERA, LARGE_FRAMES, PROFILE_VARIABLES
 from drawn import stop_frame, write_bag
 from probe import Probe
 
@@ -53,6 +57,35 @@ def test_no_arguments_and_ctrl_c(launch, probe):
     assert process.wait(30) == 0
     assert 'finished cleanly' in launch.log()
     assert 'Traceback' not in launch.log()
+
+
+@pytest.mark.parametrize(
+    ('given', 'environment', 'profiles'),
+    [
+        ({'brake': 'true'}, {}, [LARGE_FRAMES, ANY_CAMERA]),
+        ({'source': 'frames'}, {}, [LARGE_FRAMES, LARGE_FRAMES]),
+        ({'dds_profile': 'none'}, {}, ['']),
+        ({}, {'ROS_AUTOMATIC_DISCOVERY_RANGE': 'LOCALHOST'}, ['']),
+        ({}, {'RMW_IMPLEMENTATION': 'rmw_cyclonedds_cpp'}, ['']),
+        ({}, {PROFILE_VARIABLES[0]: 'own.xml'}, ['']),
+    ],
+)
+def test_each_node_gets_its_profile_unless_the_user_chose(
+    monkeypatch, given, environment, profiles
+):
+    """The nodes are only described, since our profiles are open to the network."""
+    for name in (*PROFILE_VARIABLES, 'ROS_AUTOMATIC_DISCOVERY_RANGE', 'ROS_LOCALHOST_ONLY'):
+        monkeypatch.delenv(name, raising=False)
+    for name, value in environment.items():
+        monkeypatch.setenv(name, value)
+    file = runpy.run_path(Path(__file__).parents[2] / 'launch' / 'car.launch.py')
+    context = LaunchContext()
+    context.launch_configurations.update(dict.fromkeys(file['ARGUMENTS'], '') | given)
+    added = [
+        {key[0].text: value[0].text for key, value in node.additional_env}
+        for node in file['generate_launch_description']().entities[-1].execute(context)
+    ]
+    assert [Path(env.get(PROFILE_VARIABLES[0], '')).name for env in added] == profiles
 
 
 def test_the_simulator_drives_no_real_car_and_killed_nodes_come_back(launch, probe):

@@ -1,4 +1,7 @@
-"""The real node, but each later stage takes 50 ms, and waits while the file $GATE exists."""
+"""The real node, but each later stage takes 50 ms, and waits while the file $GATE exists.
+
+Drawing the debug image waits while $GATE.debug exists, and says so in that file.
+"""
 
 import os
 import time
@@ -6,10 +9,11 @@ from pathlib import Path
 
 import numpy as np
 
+from abc_perception.nodes import debug_view
 from abc_perception.nodes.perception import main
 from abc_perception.runtime import Network
 
-run = Network.__call__
+run, annotate = Network.__call__, debug_view.annotate
 
 
 def slowed(network, batch):
@@ -20,5 +24,14 @@ def slowed(network, batch):
     return run(network, batch)
 
 
-Network.__call__ = slowed
+def held(*arguments, **options):
+    gate = Path(f'{os.environ["GATE"]}.debug')
+    if gate.exists():
+        gate.write_text('drawing')
+    while gate.exists():
+        time.sleep(0.01)
+    return annotate(*arguments, **options)
+
+
+Network.__call__, debug_view.annotate = slowed, held
 raise SystemExit(main())

@@ -8,68 +8,26 @@ import cv2
 import numpy as np
 import pytest
 from abc_msgs.msg import HierarchicalPrediction as Prediction
-from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from diagnostic_msgs.msg import DiagnosticStatus
 from lifecycle_msgs.msg import Transition
 from lifecycle_msgs.srv import ChangeState
 from rcl_interfaces.srv import DescribeParameters, SetParameters
 from rclpy.parameter import Parameter
 from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
+from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
 from abc_perception.decoding import decode_message
 from abc_perception.nodes.brake_guard import GuardSettings
 from abc_perception.nodes.perception_settings import PerceptionSettings
-from abc_perception.nodes.ros_messages import header_at, header_now, image_message, jpeg_message
+from abc_perception.nodes.ros_messages import header_at, header_now
 from abc_perception.nodes.simulator import SimulatorSettings
 from abc_perception.nodes.source import SourceSettings
 from abc_perception.yaml_file import read_yaml
 from drawn import frame_with, stop_frame
+from rig import Rig, is_ok
 
 CONFIG = Path(__file__).parents[2] / 'config' / 'car.yaml'
-
-
-def is_ok(message):
-    return message.status == Prediction.OK
-
-
-class Rig:
-    """A camera and a planner around the node."""
-
-    def __init__(self, probe, kind=Image, topic='camera/image_raw', qos=10):
-        self.probe = probe
-        self.levels = [probe.collect(Prediction, f'abc/level{level}') for level in (1, 2, 3)]
-        self.diagnostics = probe.collect(DiagnosticArray, 'diagnostics')
-        self.camera = probe.publisher(kind, topic, qos)
-        self._encode = image_message if kind is Image else jpeg_message
-
-    def connect(self):
-        """Send empty frames until one is answered at every level."""
-        timer = self.stream(frame_with(), 0.1)
-        self.probe.until(lambda: all(any(map(is_ok, level)) for level in self.levels))
-        timer.cancel()
-        return self
-
-    def send(self, picture, header=None):
-        header = header or header_now(self.probe.node, 'front')
-        self.camera.publish(self._encode(picture, header))
-        return header
-
-    def stream(self, picture, period):
-        return self.probe.every(period, lambda: self.send(picture))
-
-    def answer(self, header, level):
-        return next(
-            (message for message in self.levels[level - 1] if message.header == header), None
-        )
-
-    def ask(self, picture, header=None):
-        header = self.send(picture, header)
-        return [self.probe.until(lambda n=level: self.answer(header, n)) for level in (1, 2, 3)]
-
-    def status(self, condition):
-        return self.probe.next(
-            self.diagnostics, lambda message: condition(message.status[0])
-        ).status[0]
 
 
 @pytest.fixture
@@ -214,6 +172,44 @@ def test_distance_and_the_debug_image(graph, probe):
     changed = (decode_message(probe.next(pictures)) != stop_frame()).any(axis=2)
     assert changed[110:180, 430:500].any()
     assert not changed[300:].any()
+
+
+def test_no_frame_waits_for_the_debug_image(probe, slowed):
+    rig, pictures = Rig(probe).connect(), probe.collect(Image, 'abc/debug_image')
+    gate = slowed.with_suffix('.debug')
+    gate.touch()
+    timer = rig.stream(frame_with(), 0.1)
+    probe.until(gate.read_text)
+    timer.cancel()
+    assert rig.ask(stop_frame())[0].urgent
+    assert not pictures
+    gate.unlink()
+    probe.until(lambda: pictures)
+
+
+@pytest.mark.parametrize(('shift_s', 'cause'), [(-2, 's old'), (5, 'in the future')])
+def test_odd_stamps_are_answered_and_explained(graph, probe, shift_s, cause):
+    graph.start('perception')
+    rig, clock = Rig(probe), probe.node.get_clock()
+    probe.every(
+        0.05, lambda: rig.send(stop_frame(), header_at(clock.now().nanoseconds + shift_s * 10**9))
+    )
+    status = rig.status(lambda status: cause in status.message)
+    assert all(float(pair.value) >= 0 for pair in status.values)
+    assert probe.next(rig.levels[2], is_ok).label == 'stop'
+
+
+def test_a_rewound_or_paused_clock_silences_nothing(graph, probe):
+    graph.start('perception', {'use_sim_time': True})
+    rig, clock = Rig(probe).connect(), probe.publisher(Clock, '/clock')
+    tracks = []
+    for milliseconds in (9000, 9033, 9066, 1000, 1033):
+        header = header_at(milliseconds * 10**6)
+        clock.publish(Clock(clock=header.stamp))
+        tracks.append(rig.ask(stop_frame(), header)[0].signs[0].track_id)
+    assert tracks[0] == tracks[2] != tracks[3] == tracks[4]
+    assert probe.next(rig.levels[0], lambda message: message.status == Prediction.NO_CAMERA).urgent
+    rig.status(lambda status: status.level == DiagnosticStatus.ERROR)
 
 
 def test_detections_for_vision_msgs(graph, probe):

@@ -88,9 +88,3 @@ def test_the_demo_stops_the_car_and_leaves_a_bag_and_a_report(tmp_path):
     report = json.loads((folder / 'report.json').read_text())
     assert report['accuracy']['urgent_recall']['count'] > 30
     assert report['accuracy']['false_brakes'] == 0
-
-
-def test_the_node_benchmark_runs():
-    command = [sys.executable, '-m', 'abc_perception', 'bench', '--ros', '--runs', '10', '--json']
-    result = json.loads(subprocess.check_output(command))
-    assert {'node_level1', 'node_level3', 'node_echo'} <= result['ms'].keys()

@@ -8,6 +8,4 @@ from abc_training.commands import baselines, bundle, finetune, lead, paper, repr
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command."""
-    modules = (bundle, finetune, paper, reproduce, baselines, lead)
-    commands = {module.__name__.rpartition('.')[2]: module for module in modules}
-    return dispatch('abc-train', commands, arguments)
+    return dispatch('abc-train', (bundle, finetune, paper, reproduce, baselines, lead), arguments)

@@ -59,7 +59,7 @@ class ProposerTask:
         heat, box = _losses(maps, targets)
         with torch.no_grad():
             taught = self._teacher(pictures)[:, 0].float()
-        drift = (maps[:, 0] - taught).square() * (targets[:, 0] == _ELSEWHERE)
+        drift: Tensor = (maps[:, 0] - taught).square() * (targets[:, 0] == _ELSEWHERE)
         return heat + box + _DISTILLATION * drift.mean()
 
     def validate(self, network: nn.Module) -> dict[str, float]:

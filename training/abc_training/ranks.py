@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
-from typing import TypeVar
+from typing import Any, TypeVar, cast
 
 import torch
 from torch import Tensor, distributed, nn
@@ -63,10 +63,10 @@ def share_of(batch_size: int, *, least: int = 2) -> int:
 
 def from_leader(read: Callable[[], T]) -> T:
     """Give every rank what the leader reads, so that hosts need no shared disk."""
-    values = [read()] if leads() else [None]
+    values: list[Any] = [read() if leads() else None]
     if count() > 1:
         distributed.broadcast_object_list(values)
-    return values[0]  # type: ignore[return-value]
+    return cast(T, values[0])
 
 
 @contextmanager

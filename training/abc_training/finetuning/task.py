@@ -93,6 +93,6 @@ class FinetuneTask:
 def _odds(labels: Tensor, pool: Tensor, *, evenness: float) -> Tensor:
     """Return odds that sum to 1 over a pool. With an evenness of 1, each class gets the same."""
     odds = torch.zeros_like(labels, dtype=torch.float32)
-    _, places, counts = labels[pool].unique(return_inverse=True, return_counts=True)
+    _, places, counts = torch.unique(labels[pool], return_inverse=True, return_counts=True)
     odds[pool] = counts[places].float() ** -evenness
     return odds / odds.sum().clamp(min=1e-9)

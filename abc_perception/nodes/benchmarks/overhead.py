@@ -1,11 +1,9 @@
 """Time the live node at 30 Hz, from a camera's publish to a planner's receipt."""
 
-import re
 import time
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from abc_msgs.msg import HierarchicalPrediction
@@ -17,6 +15,7 @@ from abc_perception.bundle import Bundle
 from abc_perception.errors import InputError
 from abc_perception.evaluation.latency import percentiles
 from abc_perception.messages import processing_seconds
+from abc_perception.nodes.benchmarks.observer import memory_mb
 from abc_perception.nodes.local_graph import QUIET, LocalGraph, stay_on_loopback
 from abc_perception.nodes.ros_messages import header_now, image_message
 from abc_perception.results import Status
@@ -61,7 +60,7 @@ def time_node(
             node.create_publisher(Image, topic, 1) for topic in (DEFAULT_IMAGE_TOPIC, 'echo/image')
         ]
         perception = graph.start('perception', parameters, arguments=QUIET)
-        graph.start('echo')
+        graph.start('benchmarks.echo')
         deadline = time.monotonic() + _START_TIMEOUT_S
         while len(heard) < len(answers) or not cameras[0].get_subscription_count():
             if perception.poll() is not None or time.monotonic() > deadline:
@@ -84,12 +83,12 @@ def time_node(
                 due += _PERIOD / 2
                 while (remaining := due - time.perf_counter()) > 0:
                     executor.spin_once(remaining)
-        peak = re.search(r'VmHWM:\s*(\d+)', Path(f'/proc/{perception.pid}/status').read_text())
+        peak = memory_mb(perception.pid, 'VmHWM')
 
-    if not (peak and times['node_level1'] and times['node_echo']):
+    if not (times['node_level1'] and times['node_echo']):
         raise InputError('the nodes answered no frame')
     summary: dict[str, Any] = {name: percentiles(values) for name, values in sorted(times.items())}
     return summary, {
         'share_answered_at_all_levels': round(len(times[f'node_level{level_count}']) / runs, 4),
-        'peak_resident_mb': round(int(peak[1]) / 1024),
+        'peak_resident_mb': round(peak),
     }

@@ -1,0 +1,78 @@
+"""Check the install, the bundle, the device and the camera, and say how to fix what is wrong."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from importlib import import_module
+
+import cv2
+import numpy as np
+
+from abc_perception.blindness import check_has_features, check_searchable
+from abc_perception.checkup import Finding, check_buffers, check_model, check_stream
+from abc_perception.commands.options import add_device, add_model, positive
+from abc_perception.decoding import FrameError, decode_message
+from abc_perception.errors import explain_import_error
+from abc_perception.health import Severity
+from abc_perception.topics import DEFAULT_IMAGE_TOPIC
+from abc_perception.transport import receive_buffer_limit
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    """Declare the options."""
+    parser.add_argument(
+        '--topic', default=DEFAULT_IMAGE_TOPIC, help='the camera (default: %(default)s)'
+    )
+    parser.add_argument(
+        '--seconds', default=5, type=positive, help='to listen to it for (default: 5)'
+    )
+    parser.add_argument('--no-camera', action='store_true', help='skip ROS and the camera')
+    add_model(parser)
+    add_device(parser)
+
+
+def run(options: Namespace) -> int:
+    """Print a line for each check. The exit status is 1 if any found an error."""
+    worst = Severity.OK
+    for finding in _findings(options):
+        print(f'{finding.severity.name:<6}{finding.subject:<13}{finding.text}', flush=True)
+        if finding.fix:
+            print(f'{"":<19}Fix: {finding.fix}')
+        worst = max(worst, finding.severity)
+    return int(worst == Severity.ERROR)
+
+
+def _findings(options: Namespace) -> Iterator[Finding]:
+    versions = f'numpy {np.__version__}, OpenCV {cv2.__version__}'
+    yield Finding(Severity.OK, 'python', f'{sys.executable} {sys.version.split()[0]}, {versions}')
+    yield from check_model(options.model, options.device)
+    if options.no_camera:
+        return
+    try:
+        import_module('abc_perception.nodes.perception')
+        from abc_perception.nodes.camera_sampling import sample_camera
+        from abc_perception.nodes.install_check import check_install
+    except ImportError as error:
+        yield Finding(Severity.ERROR, 'ros', explain_import_error(error))
+        return
+    install = check_install()
+    yield install
+    if install.severity != Severity.ERROR:
+        yield from check_buffers(receive_buffer_limit())
+        sample = sample_camera(options.topic, options.seconds)
+        if sample.last_frame:
+            yield _picture(sample.topic, sample.last_frame)
+        yield from check_stream(sample)
+
+
+def _picture(topic: str, message: object) -> Finding:
+    encoding = getattr(message, 'encoding', None) or getattr(message, 'format', '')
+    try:
+        picture = decode_message(message)
+        check_searchable(picture)
+        check_has_features(picture)
+    except FrameError as error:
+        fix = 'uncover the lens, and set the driver to a colour format such as rgb8 or yuyv'
+        return Finding(Severity.ERROR, 'camera', f'{topic} ({encoding}): {error}', fix)
+    size = f'{picture.shape[1]}x{picture.shape[0]}'
+    return Finding(Severity.OK, 'camera', f'{topic} is {size} {encoding}')

@@ -1,0 +1,1 @@
+"""Measure the live nodes, as processes on loopback."""

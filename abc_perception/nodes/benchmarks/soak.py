@@ -1,0 +1,118 @@
+"""Run camera, perception and guard for a long time, and then through faults."""
+
+import math
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from geometry_msgs.msg import Twist, Vector3
+from sensor_msgs.msg import Image
+
+from abc_perception.nodes.benchmarks.observer import Observer, memory_mb
+from abc_perception.nodes.benchmarks.transport import any_camera_on_loopback
+from abc_perception.nodes.local_graph import QUIET, LocalGraph, end, stock_transport
+from abc_perception.nodes.process import steady_timer
+from abc_perception.topics import DEBUG_TOPIC
+
+WINDOWS = 30
+_SETTLING_S = 1.0
+_OUTAGE_S = 2.0
+_CAMERA_LOADS: dict[str, dict[str, Any]] = {
+    '300 Hz': {'rate_hz': 300},
+    '100 signs': {'scene': 'crowd'},
+}
+
+
+class Car:
+    """A stock camera, perception as it is launched, the guard, and a planner that wants to go."""
+
+    def __init__(
+        self, graph: LocalGraph, folder: Path, parameters: Mapping[str, Any], level_count: int
+    ) -> None:
+        """Start the nodes, and wait until the car drives. `folder` is for a DDS profile."""
+        self._graph, self._parameters = graph, parameters
+        self._environment = any_camera_on_loopback(folder)
+        self._observer = observer = Observer(graph, level_count)
+        self._speed, self._fastest = math.nan, 0.0
+        planner = observer.node.create_publisher(Twist, 'cmd_vel_in', 1)
+        steady_timer(observer.node, 0.05, lambda: planner.publish(Twist(linear=Vector3(x=1.0))))
+        observer.node.create_subscription(Twist, 'cmd_vel', self._on_motors, 10)
+        self._guard = graph.start('brake_guard', arguments=QUIET)
+        self._start_perception()
+        self._start_camera()
+        observer.until(lambda: self._speed > 0, 'the car to drive')
+
+    def soak(self, seconds: float) -> Iterator[dict[str, Any]]:
+        """Loop over the demo's track at 30 Hz, and yield a row for each window of the time."""
+        self._observer.wait(seconds / WINDOWS)
+        for number in range(1, WINDOWS + 1):
+            yield {'window': number, **self._measure(seconds / WINDOWS)}
+
+    def loads(self, seconds: float) -> Iterator[dict[str, Any]]:
+        """Yield a row for each kind of overload."""
+        observer = self._observer
+        yield {'case': 'no load', **self._measure(seconds)}
+        viewer = observer.node.create_subscription(Image, DEBUG_TOPIC, lambda _: None, 1, raw=True)
+        observer.wait(_SETTLING_S)
+        yield {'case': 'a debug image subscriber', **self._measure(seconds)}
+        observer.node.destroy_subscription(viewer)
+        with subprocess.Popen([sys.executable, '-c', 'while True: pass']) as burner:
+            try:
+                yield {'case': 'a busy core', **self._measure(seconds)}
+            finally:
+                burner.kill()
+        for title, settings in _CAMERA_LOADS.items():
+            end(self._camera)
+            self._start_camera(**settings)
+            observer.wait(_SETTLING_S)
+            yield {'case': title, **self._measure(seconds)}
+
+    def restarts(self) -> Iterator[dict[str, Any]]:
+        """Kill the camera and then perception while the car drives, and start each again."""
+        observer = self._observer
+        end(self._camera)
+        self._start_camera(scene='clear')
+        for name, process, restart in (
+            ('camera', self._camera, partial(self._start_camera, scene='clear')),
+            ('perception', self._perception, self._start_perception),
+        ):
+            observer.until(lambda: self._speed > 0, 'the car to drive')
+            observer.wait(_SETTLING_S)
+            process.kill()
+            stopped = observer.until(lambda: self._speed == 0, 'the guard to stop the car')
+            self._fastest = 0.0
+            observer.wait(_OUTAGE_S)
+            held, start = self._fastest == 0, time.monotonic()
+            restart()
+            observer.until(lambda: self._speed > 0, 'the car to drive on')
+            yield {
+                'case': f'{name} killed',
+                'stopped_after_s': round(stopped, 2),
+                'held': held,
+                'driving_after_restart_s': round(time.monotonic() - start, 2),
+            }
+
+    def _measure(self, seconds: float) -> dict[str, Any]:
+        return self._observer.measure(seconds) | {
+            'perception_mb': memory_mb(self._perception.pid, 'VmRSS'),
+            'guard_mb': memory_mb(self._guard.pid, 'VmRSS'),
+        }
+
+    def _start_perception(self) -> None:
+        self._perception = self._graph.start(
+            'perception', self._parameters, arguments=QUIET, environment=self._environment
+        )
+
+    def _start_camera(self, **settings: Any) -> None:
+        self._camera = self._graph.start(
+            'benchmarks.camera', settings, arguments=QUIET, environment=stock_transport()
+        )
+        self._observer.await_camera()
+
+    def _on_motors(self, command: Any) -> None:
+        self._speed = command.linear.x
+        self._fastest = max(self._fastest, self._speed)
