@@ -49,5 +49,7 @@ def has_centre_in(box: Box, other: Box) -> bool:
 
 def is_part_of(box: Box, other: Box) -> bool:
     """Whether the box lies mostly inside a larger one, as a digit does in its sign."""
+    if box[0] >= other[2] or other[0] >= box[2] or box[1] >= other[3] or other[1] >= box[3]:
+        return False  # Nearly every pair in a crowded frame.
     share = share_inside(box, other)
     return share > 0.8 and share > share_inside(other, box)

@@ -11,6 +11,8 @@ FORGET_AFTER = 0.6
 _MAX_SHIFT = 1.5
 """How far from its expected place a sign may turn up, in sign sizes."""
 _MAX_GROWTH = math.log(1.7)
+_REACH = _MAX_SHIFT * math.exp(_MAX_GROWTH)
+"""No farther pair can match, so a crowded frame need not price them all."""
 _OTHER_KIND_COST = 0.7
 
 
@@ -47,7 +49,13 @@ class Tracker:
             for (x1, y1, x2, y2), kind in zip(boxes, urgent, strict=True)
         ]
         unmatched = {track.id: track for track in self._tracks}
-        pairs = [(_cost(old, new), old.id, new) for old in self._tracks for new in found]
+        pairs = [
+            (_cost(old, new), old.id, new)
+            for old in self._tracks
+            for reach in [_REACH * old.size + abs(old.velocity) * (now - old.seen)]
+            for new in found
+            if abs(new.centre - old.centre) <= reach
+        ]
         for cost, track_id, new in sorted(pairs, key=lambda pair: pair[0]):
             if cost < math.inf and not new.id and track_id in unmatched:
                 old = unmatched.pop(track_id)

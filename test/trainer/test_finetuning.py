@@ -51,7 +51,7 @@ def plate(text, colour):
     return canvas.pixels[..., :3]
 
 
-PARKING, CROSSWALK = plate('P', (180, 80, 10)), plate('X', (20, 140, 20))
+PARKING, CROSSWALK = plate('P', (180, 80, 10)), plate('T', (20, 140, 20))
 
 
 def showing(sign, x):

@@ -26,7 +26,7 @@ from abc_training.paper.datasets import hierarchy_of, load_data_set
 from abc_training.paper.experiment import Experiment
 from abc_training.paper.grid import grid
 from abc_training.paper.networks import NETWORKS, build_network
-from abc_training.paper.recipe import PAPER_RECIPE, PaperRecipe
+from abc_training.paper.recipe import PAPER_RECIPE, PaperRecipe, Plan
 from abc_training.paper.results import Results
 from abc_training.paper.tables import tables, verdict
 from abc_training.paper.task import shift_and_flip
@@ -201,6 +201,13 @@ def test_float16_with_loss_scaling_trains_and_resumes(options, tmp_path, monkeyp
     saved = torch.load(checkpoint)
     assert saved['optimisation'][-1]['scale'] > 1
     assert all(tensor.isfinite().all() for tensor in saved['network'].values())
+
+
+def test_a_diverged_run_is_named_and_leaves_no_checkpoint(options, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(Plan, 'rate_at', lambda *_: 1e30)
+    assert main(paper(tmp_path, *options)) == 2
+    assert 'diverged' in capsys.readouterr().err
+    assert not (tmp_path / 'work').exists()
 
 
 def test_after_a_kill_it_resumes_to_the_same_model(options, tmp_path):

@@ -99,6 +99,8 @@ def fit(
         statistics = (buffer for buffer in network.buffers() if buffer.is_floating_point())
         for tensor in (total, *task.memory.values(), *statistics):
             ranks.average(tensor)
+        if not all(tensor.isfinite().all() for tensor in network.state_dict().values()):
+            raise InputError(f'{title}: the training diverged. Lower the learning rate')
         network.eval()
         with torch.no_grad():
             row = {'loss': total.item() / task.steps_per_epoch, **task.validate(network)}

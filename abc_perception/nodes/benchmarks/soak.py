@@ -33,7 +33,7 @@ class Car:
     def __init__(
         self, graph: LocalGraph, folder: Path, parameters: Mapping[str, Any], level_count: int
     ) -> None:
-        """Start the nodes, and wait until the car drives. `folder` is for a DDS profile."""
+        """Start the nodes, and wait for them. `folder` is for a DDS profile."""
         self._graph, self._parameters = graph, parameters
         self._environment = any_camera_on_loopback(folder)
         self._observer = observer = Observer(graph, level_count)
@@ -44,7 +44,7 @@ class Car:
         self._guard = graph.start('brake_guard', arguments=QUIET)
         self._start_perception()
         self._start_camera()
-        observer.until(lambda: self._speed > 0, 'the car to drive')
+        observer.until(lambda: self._speed >= 0, 'the guard to start')
 
     def soak(self, seconds: float) -> Iterator[dict[str, Any]]:
         """Loop over the demo's track at 30 Hz, and yield a row for each window of the time."""

@@ -53,7 +53,11 @@ class Plan:
 
     def optimisers(self, network: nn.Module) -> list[torch.optim.Optimizer]:
         """Return SGD with momentum."""
-        return [torch.optim.SGD(network.parameters(), momentum=self.momentum, fused=True)]
+        optimiser = torch.optim.SGD(network.parameters(), momentum=self.momentum, fused=True)
+        # torch would leave these uninitialised if loss scaling skipped the first step.
+        for weight in network.parameters():
+            optimiser.state[weight]['momentum_buffer'] = torch.zeros_like(weight)
+        return [optimiser]
 
     def rate_at(self, progress: float) -> float:
         """Return the published rate, raised so that the rates of all steps keep their sum."""
