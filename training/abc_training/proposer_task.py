@@ -17,7 +17,7 @@ _CELLS = SIDE // 2 // CELL
 _OWN_SIZES = (6.5, 43)
 """Signs of these sizes must be found. Those up to `_TOO_LARGE` may be; the next scale has them."""
 _TOO_LARGE = 64
-_DISTILLATION = 1.0
+_DISTILLATION, _LEAST_WEIGHT = 2.0, 0.002
 _ELSEWHERE, _NEAR, _CENTRE = 0, 0.5, 1
 
 
@@ -59,8 +59,10 @@ class ProposerTask:
         heat, box = _losses(maps, targets)
         with torch.no_grad():
             taught = self._teacher(pictures)[:, 0].float()
-        drift: Tensor = (maps[:, 0] - taught).square() * (targets[:, 0] == _ELSEWHERE)
-        return heat + box + _DISTILLATION * drift.mean()
+        # What the teacher half believes in stands for the faint real signs that no scene has.
+        weight = (_LEAST_WEIGHT + taught.sigmoid()) * (targets[:, 0] == _ELSEWHERE)
+        drift: Tensor = ((maps[:, 0] - taught).square() * weight).sum() / weight.sum()
+        return heat + box + _DISTILLATION * drift
 
     def validate(self, network: nn.Module) -> dict[str, float]:
         """Return both losses on scenes made from held-out material."""

@@ -8,4 +8,4 @@ mining: {threshold: 0.15, scenes: 8000, road_passes: 7}
 
 steps_per_epoch: 200  # of the classifier
 classifier: {epochs: 8, batch_size: 128, learning_rate: 0.0004}
-distillation: 0.3     # more keeps old signs better, and learns new ones more slowly
+distillation: 1.5     # more keeps old signs better, and learns new ones more slowly
