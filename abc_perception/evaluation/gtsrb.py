@@ -7,7 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
+from abc_perception.bundle import Bundle
 from abc_perception.errors import InputError
+from abc_perception.evaluation.truth import plain
+from abc_perception.hierarchy import Hierarchy
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,17 @@ def held_out_photos(root: Path) -> list[SignPhoto]:
             'or Final_Test/Images with GT-final_test.csv'
         )
     return list(_read_table(tables[0], folders[0]))
+
+
+def labels_by_id(hierarchy: Hierarchy) -> dict[int, str]:
+    """Map GTSRB's ids to a model's fine labels: by name, unless it is numbered as GTSRB is."""
+    fine = hierarchy.levels[-1].labels
+    standard = Bundle.load().hierarchy.levels[-1].labels
+    own = {plain(label): label for label in fine}
+    named = {class_id: own[name] for class_id, name in enumerate(standard) if name in own}
+    if len(fine) == len(standard) and all(fine[i] == label for i, label in named.items()):
+        return dict(enumerate(fine))
+    return named
 
 
 def split_by_track(

@@ -59,10 +59,15 @@ class Input:
         if is_bag(self.path):
             yield from self._read_bag(recorded)
         elif gtsrb.has_test_set(self.path):
-            fine = self.hierarchy.levels[-1].labels
-            for number, photo in enumerate(gtsrb.held_out_photos(self.path)):
+            labels, photos = gtsrb.labels_by_id(self.hierarchy), gtsrb.held_out_photos(self.path)
+            known = [photo for photo in photos if photo.class_id in labels]
+            if lacking := len(photos) - len(known):
+                self.notes.append(
+                    f'{lacking} pictures of classes that the model lacks are left out'
+                )
+            for number, photo in enumerate(known):
                 frame = Frame(str(photo.path), number, file=photo.path)
-                yield Observation(frame.name, None, frame, [TrueSign(fine[photo.class_id])])
+                yield Observation(frame.name, None, frame, [TrueSign(labels[photo.class_id])])
         else:
             yield from (
                 Observation(frame.name, frame.time, frame) for frame in read_frames(self.path)

@@ -6,8 +6,10 @@ from xml.etree import ElementTree
 
 from abc_perception.errors import InputError
 from abc_perception.evaluation.gtsdb import read_signs
+from abc_perception.evaluation.gtsrb import labels_by_id
 from abc_perception.evaluation.label_table import checked_box, read_table, read_text
 from abc_perception.evaluation.truth import TrueSign
+from abc_perception.hierarchy import Hierarchy
 from abc_perception.yaml_file import read_yaml
 
 Entries = Iterator[tuple[str, TrueSign | None]]
@@ -16,14 +18,14 @@ Entries = Iterator[tuple[str, TrueSign | None]]
 _YOLO_NAME_LISTS = ('classes.txt', 'obj.names')
 
 
-def read_label_entries(path: Path) -> Entries:
+def read_label_entries(path: Path, hierarchy: Hierarchy) -> Entries:
     """Read a CSV file or GTSDB's gt.txt, or a folder of VOC or YOLO files."""
     if not path.exists():
         raise InputError(f'{path} does not exist')
     if path.is_file():
-        return _gtsdb(path) if path.name == 'gt.txt' else read_table(path)
+        return _gtsdb(path, hierarchy) if path.name == 'gt.txt' else read_table(path)
     if (path / 'gt.txt').is_file():
-        return _gtsdb(path / 'gt.txt')
+        return _gtsdb(path / 'gt.txt', hierarchy)
     if files := _files(path, '.xml'):
         return (entry for file in files for entry in _voc(file))
     if files := [file for file in _files(path, '.txt') if file.name not in _YOLO_NAME_LISTS]:
@@ -40,10 +42,11 @@ def _files(folder: Path, suffix: str) -> list[Path]:
     )
 
 
-def _gtsdb(path: Path) -> Entries:
+def _gtsdb(path: Path, hierarchy: Hierarchy) -> Entries:
+    labels = labels_by_id(hierarchy)
     for number, signs in read_signs(path).items():
         for x1, y1, x2, y2, class_id in sorted(signs):
-            yield str(number), TrueSign(str(class_id), (x1, y1, x2, y2))
+            yield str(number), TrueSign(labels.get(class_id, f'GTSRB {class_id}'), (x1, y1, x2, y2))
 
 
 def _voc(path: Path) -> Entries:

@@ -28,7 +28,7 @@ class Labels:
         self._matched: dict[str, str] = {}
         self.foreign: Counter[str] = Counter()
         """How often each label that the model lacks was left out."""
-        for frame, sign in read_label_entries(Path(path)) if path != NO_SIGNS else ():
+        for frame, sign in read_label_entries(Path(path), hierarchy) if path != NO_SIGNS else ():
             signs = self._signs.setdefault(frame_key(frame), [])
             if sign is None:
                 continue

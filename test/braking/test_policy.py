@@ -206,3 +206,29 @@ def test_under_any_order_loss_or_delay_it_never_drives_on_stale_or_unresolved_in
         known.update(sign.track_id for sign in result.signs)
         if now - heard > 0.3 or is_new_and_urgent:
             assert policy.decide(now).shares(1)[0] == 0
+
+
+DELAYS = st.none() | st.floats(0, 0.02) | st.floats(0, 0.7)
+
+
+@given(st.integers(0, 12), st.lists(st.tuples(DELAYS, DELAYS, DELAYS), min_size=20, max_size=60))
+def test_however_a_stop_signs_messages_travel_the_car_moves_only_before_it_is_known(first, delays):
+    """From frame `first` on there is a stop sign. A delay of None loses that message."""
+    deliveries = [
+        (frame / 30 + delay, frame, level, delay)
+        for frame, row in enumerate(delays)
+        for level, delay in enumerate(row)
+        if delay is not None
+    ]
+    ticks = [(tick / 50, -1, -1, 0) for tick in range(145)]
+    policy, heard, age, newest_is_urgent = BrakePolicy(BrakeSettings()), -math.inf, 0, False
+    for now, frame, level, delay in sorted(deliveries + ticks):
+        if frame >= 0:
+            result = (levels_for(STOP) if frame >= first else levels_for())[level]
+            policy.observe(result, frame=frame, now=now, stamp=frame + 1, age=delay)
+            if level == 0:
+                heard, age, newest_is_urgent = now, delay, result.urgent
+        policy.command(1, 0, now)
+        forward = policy.decide(now).shares(1)[0]
+        if now - heard > 0.3 or age > 0.5 or newest_is_urgent:
+            assert forward == 0

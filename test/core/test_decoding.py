@@ -170,3 +170,17 @@ def test_cv_bridge_agrees(encoding):
     message = Image(**vars(image(stop_frame()[100:200, 400:520], encoding)))
     theirs = bridge.imgmsg_to_cv2(message, 'passthrough' if encoding == '8UC3' else 'bgr8')
     assert np.abs(decode_message(message).astype(int) - theirs).max() <= 1
+
+
+@given(
+    st.integers(2, 20), st.integers(2, 20), st.sampled_from(COLOUR), st.integers(0, 9), st.data()
+)
+def test_any_encoding_size_and_step_keeps_its_colour_or_names_a_short_buffer(
+    across, down, encoding, padding, data
+):
+    colour = data.draw(st.tuples(*[st.integers(0, 255)] * 3))
+    message = image(np.full((2 * down, 2 * across, 3), colour, np.uint8), encoding, padding)
+    assert np.abs(decode_message(message).astype(int) - colour).max() <= 3
+    message.data = message.data[: data.draw(st.integers(0, len(message.data) - 1))]
+    with pytest.raises(FrameError, match='the buffer has'):
+        decode_message(message)

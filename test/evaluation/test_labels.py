@@ -4,6 +4,7 @@ import pytest
 
 from abc_perception.errors import InputError
 from abc_perception.evaluation.labels import Labels
+from abc_perception.hierarchy import Hierarchy
 from abc_perception.sources import Frame
 from drawn import HIERARCHY
 
@@ -72,3 +73,10 @@ def test_unused_labels_are_reported(tmp_path):
     unmatched, foreign = labels.notes()
     assert '1 labelled frames' in unmatched
     assert 'person (1)' in foreign
+
+
+def test_gtsdb_ids_follow_the_names_of_a_model_with_its_own_numbers(tmp_path):
+    own = Hierarchy.from_spec({'urgent': [], 'classes': {'Stop': 0, 'parking': 1}})
+    (tmp_path / 'gt.txt').write_text('00000.ppm;1;1;30;30;14\n00000.ppm;50;1;80;30;1\n')
+    labels = Labels(str(tmp_path / 'gt.txt'), own, {})
+    assert [sign.label for sign in labels.signs_of(Frame('', 0))] == ['Stop']

@@ -20,6 +20,7 @@ from torchvision.datasets.utils import calculate_md5
 from abc_perception.bundle import Bundle
 from abc_perception.cli import main as perception
 from abc_perception.errors import InputError
+from abc_perception.pipeline import Pipeline
 from abc_training import loop
 from abc_training.cli import main
 from abc_training.paper.datasets import hierarchy_of, load_data_set
@@ -235,3 +236,20 @@ def test_a_checkpoint_runs_no_code(options, tmp_path, capsys):
     assert main(paper(tmp_path, *options)) == 2
     assert checkpoint.name in capsys.readouterr().err
     assert not (tmp_path / 'ran').exists()
+
+
+def test_a_hierarchical_network_runs_in_the_node_on_crops(options, tmp_path):
+    pytest.importorskip('rclpy', reason='needs ROS 2')
+    from abc_perception.nodes.local_graph import LocalGraph, stay_on_loopback
+    from probe import Probe
+    from rig import Rig
+
+    assert main(paper(tmp_path, *options)) == 0
+    model, crop = str(tmp_path / 'model'), np.full((40, 40, 3), (200, 90, 30), np.uint8)
+    expected = Pipeline(Bundle.load(model), crops=True).process(crop)
+    stay_on_loopback()
+    with LocalGraph() as graph:
+        assert graph.start('perception', {'model': model}).wait(60) == 2
+        graph.start('perception', {'model': model, 'crops': True})
+        levels = Rig(Probe(graph.join('probe'))).connect().ask(crop)
+    assert [message.label for message in levels] == [level.signs[0].label for level in expected]

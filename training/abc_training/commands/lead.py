@@ -12,6 +12,7 @@ from abc_perception.arrays import Array
 from abc_perception.bundle import Bundle
 from abc_perception.commands.options import add_model
 from abc_perception.decoding import read_picture
+from abc_perception.errors import InputError
 from abc_perception.evaluation import gtsrb
 from abc_perception.pipeline import Pipeline
 from abc_training.recipe import Recipe
@@ -30,6 +31,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     """Print a line of JSON for each resolution, on the tracks that the model was not trained on."""
     bundle = Bundle.load(options.model)
+    if 'recipe' not in bundle.about:
+        raise InputError('only a model from `abc-train bundle` has held-out GTSRB tracks')
     recipe = Recipe.model_validate(bundle.about['recipe'])
     photos = gtsrb.training_photos(options.gtsrb)
     _, held_out = gtsrb.split_by_track(photos, recipe.validation_share, recipe.seed)

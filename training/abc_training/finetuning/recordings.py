@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from abc_perception.arrays import Picture
+from abc_perception.blindness import check_searchable
 from abc_perception.boxes import share_inside
 from abc_perception.decoding import FrameError
 from abc_perception.errors import InputError
@@ -56,21 +57,21 @@ def empty_scenes(path: Path, names: Names, topic: str | None) -> list[Scene]:
 
 def _readable(path: Path, topic: str | None) -> Iterator[tuple[Frame, Picture]]:
     """Refuse a bad picture file. A bad frame in a bag can't be removed, so it is passed over."""
-    good, fault = 0, 'it is empty'
+    good, faults = 0, []
     for frame in read_frames(path, topic=topic):
         try:
-            picture = frame.picture()
+            check_searchable(picture := frame.picture())
         except FrameError as error:
+            faults.append(str(error) if frame.name in str(error) else f'{frame.name}: {error}')
             if frame.file:
-                raise
-            fault = str(error)
-            if good:
-                _log.warning(f'{frame.name} is left out: {error}')
+                raise InputError(faults[0]) from error
         else:
             good += 1
             yield frame, picture
     if not good:
-        raise InputError(f'{path} has no readable frame: {fault}')
+        raise InputError(f'{path} has no usable frame. {"".join(faults[:1])}')
+    if faults:
+        _log.warning(f'{len(faults)} bad frames are left out, such as {faults[0]}')
 
 
 def _checked(sign: TrueSign, size: tuple[int, int], frame: Frame) -> TrueSign:

@@ -10,6 +10,11 @@ from abc_training.data.crop_sets import Crops, read_crops
 from abc_training.paper.networks import SIDE
 
 TITLES = {'cifar10': 'CIFAR-10', 'cifar100': 'CIFAR-100', 'gtsrb': 'GTSRB'}
+CREDITS = {
+    'cifar10': 'CIFAR-10: Krizhevsky, 2009',
+    'cifar100': 'CIFAR-100: Krizhevsky, 2009',
+    'gtsrb': 'GTSRB: Stallkamp, Schlipsing, Salmen and Igel, 2012',
+}
 _HIERARCHIES = Path(__file__).parents[1] / 'hierarchies'
 
 

@@ -16,7 +16,7 @@ from abc_training.export import export_stages
 from abc_training.files import fingerprint
 from abc_training.loop import fit, working_precision
 from abc_training.measures import stage_costs
-from abc_training.paper.datasets import TITLES, DataSet
+from abc_training.paper.datasets import CREDITS, DataSet
 from abc_training.paper.networks import NETWORKS, SIDE, build_network
 from abc_training.paper.recipe import PaperRecipe, Plan, Rates, Size
 from abc_training.paper.task import PaperTask
@@ -98,15 +98,15 @@ def conduct(
         'experiment': settings,
         'test_accuracy_%': [round(100 - error, 2) for error in errors.values()],
         'pictures': {'training': len(data.training.labels), 'test': len(data.test.labels)},
-        'last_epoch': {key: round(value, 3) for key, value in history[-1].items()},
-        'training_minutes': round(sum(row['seconds'] for row in history) / 60, 1),
+        'last_epoch': {key: round(x, 3) for key, x in history[-1].items() if key != 'seconds'},
+        'fastest_epoch_s': round(min(row['seconds'] for row in history), 1),
         'machine': {
             'name': torch.cuda.get_device_name() if device.type == 'cuda' else hardware()['name'],
             'threads': torch.get_num_threads(),
             'ranks': ranks.count(),
             'precision': str(working_precision(device) or torch.float32),
         },
-        'data_credits': [TITLES[experiment.dataset]],
+        'data_credits': [CREDITS[experiment.dataset]],
     }
     return as_bundle(network, hierarchy, data.test.pixels[:64], about)
 
