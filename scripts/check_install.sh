@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Install the last commit as users do, outside the checkout, and run what was installed.
 # Name the checks to run, or none for all: wheel git trainer workspace
-set -euo pipefail
+set -eo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
@@ -48,7 +48,6 @@ check_trainer() {
 
 # The README's colcon command, both ways. The node is launched, or run where there is no `ros2`.
 check_workspace() {
-  set +u
   . "$root/.venv/bin/activate"
   [[ ! -f $root/.venv/ros-wheels.sh ]] || . "$root/.venv/ros-wheels.sh"
   export ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST ROS_LOCALHOST_ONLY=1 ROS_DOMAIN_ID=$((30 + RANDOM % 70))
