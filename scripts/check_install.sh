@@ -20,6 +20,7 @@ finds_the_stop_sign() {
 
 # The wheel, on Humble's Python and libraries. The tests that need no ROS run against it.
 check_wheel() {
+  unset PYTHONPATH
   if ! PYENV_VERSION=3.10 python3.10 -m venv humble 2>/dev/null; then
     micromamba create --quiet --yes --prefix ./humble --channel conda-forge python=3.10 pip
   fi
@@ -30,8 +31,9 @@ check_wheel() {
 }
 
 check_git() {
+  unset PYTHONPATH
   python3 -m venv plain
-  pip_in plain install "abc_perception[cpu] @ git+file://$root"
+  pip_in plain install "abc_perception[cpu] @ git+file://localhost$root"
   finds_the_stop_sign plain/bin/abc-perception
 }
 
