@@ -11,7 +11,7 @@ from abc_perception.transport import receive_buffer_limit
 
 def add_arguments(parser: ArgumentParser) -> None:
     """Declare the options."""
-    parser.add_argument('--seconds', default=8, type=duration, help='for each row (default: 8)')
+    parser.add_argument('--seconds', default=5, type=duration, help='for each row (default: 5)')
     add_node(parser)
 
 
