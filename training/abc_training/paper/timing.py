@@ -24,6 +24,11 @@ def write_figure(folder: Path, recipe: PaperRecipe) -> None:
     """Time the networks on this machine, and write the figure and its numbers."""
     times, machine = time_levels(recipe), hardware()
     write_json(folder / 'figure5.json', {'hardware': machine, 'median_ms_to_level': times})
+    plot_times(times, machine['name'], folder / 'figure5.png')
+
+
+def plot_times(times: dict[str, list[float]], machine: str, path: Path) -> None:
+    """Draw a panel for each family, and a bar for each level."""
     figure = Figure(figsize=(9, 3.4), layout='constrained')
     for axes, (family, title) in zip(
         figure.subplots(1, 2), (('cnn', 'CNN'), ('resnet', 'ResNet')), strict=True
@@ -32,19 +37,19 @@ def write_figure(folder: Path, recipe: PaperRecipe) -> None:
         for row, name in enumerate(names):
             for level, ms in enumerate(times[name], 3 - len(times[name])):
                 label = f'level {level + 1}' if (family, row) == ('cnn', 1) else None
-                place = row + 0.27 * (level - 1)
+                place = row + 0.27 * (level - 1) * NETWORKS[name].hierarchical
                 bars = axes.barh(place, ms, 0.25, color=_COLOURS[level], label=label)
                 axes.bar_label(bars, fmt='%.2f', padding=3, fontsize=8)
         axes.set_yticks(range(len(names)), [name.upper() for name in names])
-        axes.set(title=title, xlabel='milliseconds from the crop', ylim=(2.5, -0.1))
+        axes.set(title=title, xlabel='milliseconds from the crop', ylim=(2.5, -0.3))
         axes.margins(x=0.12)
     figure.legend(loc='outside right center', frameon=False)
     figure.suptitle(
         f'Time to each level: full size, untrained, CIFAR-10 heads. ONNX Runtime on one thread of '
-        f'{machine["name"]}',
+        f'{machine}',
         fontsize=9,
     )
-    figure.savefig(folder / 'figure5.png', dpi=110)
+    figure.savefig(path, dpi=110)
 
 
 def time_levels(recipe: PaperRecipe) -> dict[str, list[float]]:
