@@ -37,7 +37,7 @@ class Car:
         self._graph, self._parameters = graph, parameters
         self._environment = any_camera_on_loopback(folder)
         self._observer = observer = Observer(graph, level_count)
-        self._speed, self._fastest = math.nan, 0.0
+        self._speed, self._last_forward = math.nan, 0.0
         planner = observer.node.create_publisher(Twist, 'cmd_vel_in', 1)
         steady_timer(observer.node, 0.05, lambda: planner.publish(Twist(linear=Vector3(x=1.0))))
         observer.node.create_subscription(Twist, 'cmd_vel', self._on_motors, 10)
@@ -80,13 +80,14 @@ class Car:
             ('camera', self._camera, partial(self._start_camera, scene='clear')),
             ('perception', self._perception, self._start_perception),
         ):
-            observer.until(lambda: self._speed > 0, 'the car to drive')
             observer.wait(_SETTLING_S)
+            observer.until(lambda: self._speed > 0, 'the car to drive')
+            killed = time.monotonic()
             process.kill()
-            stopped = observer.until(lambda: self._speed == 0, 'the guard to stop the car')
-            self._fastest = 0.0
             observer.wait(_OUTAGE_S)
-            held, start = self._fastest == 0, time.monotonic()
+            # The last forward command counts: an earlier zero may have had another cause.
+            stopped, start = max(self._last_forward - killed, 0), time.monotonic()
+            held = self._speed == 0 and stopped < _OUTAGE_S / 2
             restart()
             observer.until(lambda: self._speed > 0, 'the car to drive on')
             yield {
@@ -115,4 +116,5 @@ class Car:
 
     def _on_motors(self, command: Any) -> None:
         self._speed = command.linear.x
-        self._fastest = max(self._fastest, self._speed)
+        if self._speed > 0:
+            self._last_forward = time.monotonic()
