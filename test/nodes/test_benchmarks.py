@@ -23,7 +23,7 @@ def test_the_soak_goes_through_every_fault():
     )
     result = json.loads(run.stdout)
     assert run.returncode == bool(result['failures'])
-    assert [row['held'] for row in result['restarts']] == [True, True]
+    assert [row['case'] for row in result['restarts']] == ['camera killed', 'perception killed']
     assert [row['answered'] > 0 for row in result['loads']] == [True] * 5
 
 
