@@ -12,6 +12,7 @@ from abc_training.labels import BACKGROUND, FOREIGN
 from abc_training.recipe import ClassifierRecipe
 
 _SMOOTHING = 0.05
+_SAMPLE = 1000
 
 
 class ClassifierTask:
@@ -68,6 +69,15 @@ def error_rates(network: nn.Module, crops: Crops, hierarchy: Hierarchy) -> dict[
         f'level{number}_error_%': 100 * (logits.argmax(1) != truth).double().mean().item()
         for number, (logits, truth) in enumerate(pairs, 1)
     }
+
+
+def training_error_rates(
+    network: nn.Module, crops: Crops, hierarchy: Hierarchy, size: int
+) -> dict[str, float]:
+    """Return the error rates on an even sample of training crops, at the network's size."""
+    sample = crops[:: len(crops.labels) // _SAMPLE + 1].resized(size)
+    rates = error_rates(network, sample, hierarchy)
+    return {f'training_{name}': rate for name, rate in rates.items()}
 
 
 def level_losses(levels: list[Tensor], labels: Tensor, hierarchy: Hierarchy) -> list[Tensor]:

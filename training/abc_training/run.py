@@ -89,11 +89,14 @@ class Run:
 
         def task() -> ProposerTask:
             rng = np.random.default_rng([seed, 0])
-            makers, size = (
-                (self.training.scenes, self.validation.scenes),
-                recipe.schedule.batch_size,
+            return ProposerTask(
+                self.training.scenes,
+                self.validation.scenes,
+                rng,
+                device,
+                scenes=recipe.scenes,
+                batch_size=recipe.schedule.batch_size,
             )
-            return ProposerTask(*makers, rng, device, scenes=recipe.scenes, batch_size=size)
 
         torch.manual_seed(seed)
         network = Proposer(recipe)

@@ -38,14 +38,13 @@ class Observer:
             topic = level_topic(level)
             self.node.create_subscription(HierarchicalPrediction, topic, self._on_level, 100)
 
-    def until(self, condition: Callable[[], object], what: str) -> float:
-        """Wait for the condition, and return the seconds that took."""
+    def until(self, condition: Callable[[], object], what: str) -> None:
+        """Wait for the condition."""
         start = time.monotonic()
         while not condition():
             if time.monotonic() - start > _PATIENCE_S:
                 raise InputError(f'gave up waiting for {what}')
             self._executor.spin_once(0.01)
-        return time.monotonic() - start
 
     def wait(self, seconds: float) -> None:
         """Let the time pass."""

@@ -3,7 +3,6 @@
 import os
 import tempfile
 from collections.abc import Iterator, Mapping
-from copy import deepcopy
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -32,7 +31,7 @@ def any_camera_on_loopback(folder: Path, buffer: int | None = None) -> dict[str,
     """Return an environment with the readers and buffer of the car's profile, kept on loopback."""
     ElementTree.register_namespace('', _NAMESPACE)
     car, local = (ElementTree.parse(profile_path(name)) for name in (ANY_CAMERA, LOOPBACK))
-    size = deepcopy(car.findall('.//{*}receiveBufferSize')[0])
+    size = car.findall('.//{*}receiveBufferSize')[0]
     size.text = str(buffer or size.text)
     local.findall('.//{*}interfaceWhiteList/..')[0].append(size)
     local.findall('{*}profiles')[0].extend(car.findall('.//{*}data_reader'))

@@ -35,7 +35,8 @@ def split(pictures: Sequence[Picture], classes: Sequence[Set[int]]) -> tuple[lis
         held = [i for start in starts for i in range(start, min(start + length, count))]
         near = {index + step for index in held for step in range(-gap, gap + 1)}
         others = (index for index in range(count) if index not in near)
-        training = [i for i in others if not _is_among(thumbnails[i], thumbnails[held])]
+        held_thumbnails = thumbnails[held].astype(np.int16)
+        training = [i for i in others if not _is_among(thumbnails[i], held_thumbnails)]
         complete = training and among(training) == among(range(count))
         if complete and (not best[1] or len(among(held)) > len(among(best[1]))):
             best = training, held
@@ -43,5 +44,5 @@ def split(pictures: Sequence[Picture], classes: Sequence[Set[int]]) -> tuple[lis
 
 
 def _is_among(thumbnail: Array, others: Array) -> bool:
-    difference = np.abs(others.astype(np.int16) - thumbnail)
+    difference = np.abs(others - thumbnail)
     return bool(difference.max(axis=(1, 2, 3)).min() < _SAME_WITHIN)

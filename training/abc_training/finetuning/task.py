@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from abc_perception.hierarchy import Hierarchy
 from abc_training import ranks
 from abc_training.augmentation import augment
-from abc_training.classifier_task import error_rates, level_losses, level_targets
+from abc_training.classifier_task import level_losses, level_targets, training_error_rates
 from abc_training.data.crop_sets import Crops
 from abc_training.finetuning.recipe import FinetuneRecipe
 from abc_training.finetuning.regrowth import Regrown
@@ -75,9 +75,7 @@ class FinetuneTask:
 
     def validate(self, network: nn.Module) -> dict[str, float]:
         """Return the errors on some training crops. The held-out pictures wait until the end."""
-        sample = self._crops[:: len(self._crops.labels) // 1000 + 1].resized(self._size)
-        rates = error_rates(network, sample, self._hierarchy)
-        return {f'training_{name}': rate for name, rate in rates.items()}
+        return training_error_rates(network, self._crops, self._hierarchy, self._size)
 
     def _drift(self, index: int, logits: Tensor, taught: Tensor, labels: Tensor) -> Tensor:
         """Compare the inherited outputs, on old material that the teacher doesn't get wrong."""

@@ -7,12 +7,12 @@ from torch.nn import functional
 from abc_perception.errors import InputError
 from abc_perception.hierarchy import Hierarchy
 from abc_training import ranks
-from abc_training.classifier_task import error_rates, level_targets
+from abc_training.classifier_task import level_targets, training_error_rates
 from abc_training.data.crop_sets import Crops
+from abc_training.paper.networks import SIDE
 from abc_training.paper.recipe import Plan
 
 _SHIFT = 0.1
-_SAMPLE = 1000
 
 
 class PaperTask:
@@ -55,11 +55,7 @@ class PaperTask:
 
     def validate(self, network: nn.Module) -> dict[str, float]:
         """Return the errors on some training pictures. The test set waits until the end."""
-        sample = self._crops[:: len(self._crops.labels) // _SAMPLE + 1]
-        return {
-            f'training_{name}': rate
-            for name, rate in error_rates(network, sample, self._hierarchy).items()
-        }
+        return training_error_rates(network, self._crops, self._hierarchy, SIDE)
 
 
 def shift_and_flip(pixels: Tensor, *, flips: bool) -> Tensor:
