@@ -11,13 +11,13 @@ setup-development:
 
 # INPUT reaches the shell through the environment, so that any file name is safe.
 demo: setup
-	@$(IN_ENV) python -m abc_perception.nodes.demo $${INPUT:+"$$INPUT"}
+	@$(IN_ENV) python -m abc_perception.nodes.demo.run $${INPUT:+"$$INPUT"}
 
 test: setup-development
 	@$(IN_ENV) python -m pytest
 
 lint: setup-development
-	@$(IN_ENV) ruff check . && ruff format --check . && mypy
+	@$(IN_ENV) ruff check . && ruff format --check . && mypy && lint-imports --no-cache
 
 check-install: setup-development
 	@bash scripts/check_install.sh

@@ -11,7 +11,9 @@ setup(
     license='Apache-2.0',
     python_requires='>=3.10',
     packages=find_packages(include=['abc_perception', 'abc_perception.*']),
-    package_data={'abc_perception': ['py.typed', 'models/*/*', 'bags/msg/*', 'evaluation/*.html']},
+    package_data={
+        'abc_perception': ['py.typed', 'models/*/*', 'frames/bags/msg/*', 'evaluation/*.html']
+    },
     data_files=[
         ('share/ament_index/resource_index/packages', ['resource/abc_perception']),
         ('share/abc_perception', ['package.xml']),

@@ -6,6 +6,15 @@ from importlib import import_module
 
 from abc_perception.errors import REFUSED, explain_import_error
 
+NODE_MODULES = {
+    'perception': 'perception.node',
+    'source': 'playback.source',
+    'brake_guard': 'guard.node',
+    'simulator': 'demo.simulator',
+    'replay': 'playback.replay',
+}
+"""Each executable's module in `nodes`."""
+
 
 def _start(module: str) -> int:
     try:
@@ -15,9 +24,7 @@ def _start(module: str) -> int:
         return REFUSED
 
 
-cli = partial(_start, 'cli')
-perception = partial(_start, 'nodes.perception')
-source = partial(_start, 'nodes.source')
-brake_guard = partial(_start, 'nodes.brake_guard')
-simulator = partial(_start, 'nodes.simulator')
-replay = partial(_start, 'nodes.replay')
+cli = partial(_start, 'commands.cli')
+perception, source, brake_guard, simulator, replay = (
+    partial(_start, f'nodes.{module}') for module in NODE_MODULES.values()
+)

@@ -17,6 +17,10 @@ class InputError(ValueError):
     """Something the user supplied can't be used. The message names the cause."""
 
 
+class FrameError(InputError):
+    """A frame can't be read, or shows nothing."""
+
+
 REFUSED = 2
 """The exit status of every program after an InputError."""
 INTERRUPTED = 130

@@ -7,18 +7,18 @@ from dataclasses import replace
 import numpy as np
 
 from abc_perception.arrays import Array, Box, Picture
-from abc_perception.blindness import check_has_features, check_searchable
-from abc_perception.boxes import is_part_of, share_inside
 from abc_perception.bundle import CPU_PROPOSER, PROPOSER, Bundle, BundleError, stage_file
-from abc_perception.crops import cut_crops, resize_crop
-from abc_perception.decoding import FrameError
-from abc_perception.distance import Lens
+from abc_perception.errors import FrameError
 from abc_perception.hierarchy import UNKNOWN, Level
 from abc_perception.options import Options
-from abc_perception.proposer import propose
 from abc_perception.results import LevelResult, Sign
-from abc_perception.runtime import Network
-from abc_perception.tracking import Tracker
+from abc_perception.vision.blindness import check_has_features, check_searchable
+from abc_perception.vision.boxes import is_part_of, share_inside
+from abc_perception.vision.crops import cut_crops, resize_crop
+from abc_perception.vision.distance import Lens
+from abc_perception.vision.proposer import propose
+from abc_perception.vision.runtime import Network
+from abc_perception.vision.tracking import Tracker
 
 MAX_CROPS = 128
 """It bounds the time to level 1. A frame with more candidates is refused: any might be a stop."""

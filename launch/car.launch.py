@@ -7,9 +7,9 @@ from launch.actions import OpaqueFunction
 from launch_ros.actions import Node
 
 from abc_perception.errors import REFUSED, InputError
-from abc_perception.nodes import launching
-from abc_perception.topics import DEFAULT_IMAGE_TOPIC, SIM_IMAGE_TOPIC, SIM_REMAPPINGS
-from abc_perception.transport import ANY_CAMERA, LARGE_FRAMES
+from abc_perception.nodes.support import launching
+from abc_perception.wire.topics import DEFAULT_IMAGE_TOPIC, SIM_IMAGE_TOPIC, SIM_REMAPPINGS
+from abc_perception.wire.transport import ANY_CAMERA, LARGE_FRAMES
 
 ARGUMENTS = {
     'image_topic': 'The camera; CompressedImage if it ends in /compressed. Unset: camera/image_raw',

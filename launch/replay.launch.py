@@ -9,7 +9,7 @@ from launch_ros.actions import Node
 
 from abc_perception.errors import InputError
 from abc_perception.evaluation.gates import GATES
-from abc_perception.nodes import launching
+from abc_perception.nodes.support import launching
 
 ARGUMENTS = {
     'bag': 'The bag to play; a video or a folder of pictures works too',

@@ -6,12 +6,12 @@ from pathlib import Path
 import cv2
 from PIL import Image
 
-from abc_perception.annotation import annotate
-from abc_perception.bags.reader import Bag
 from abc_perception.braking.policy import State
 from abc_perception.bundle import Bundle
 from abc_perception.evaluation.inputs import Input
-from abc_perception.stamps import NANOSECONDS
+from abc_perception.frames.bags.reader import Bag
+from abc_perception.vision.annotation import annotate
+from abc_perception.wire.stamps import NANOSECONDS
 
 COLOURS = {State.CLEAR: (60, 140, 30), State.LIMITED: (0, 135, 190), State.STOPPED: (40, 40, 220)}
 EVERY = 5

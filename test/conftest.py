@@ -7,6 +7,9 @@ from hypothesis import HealthCheck, settings
 from abc_perception.bundle import Bundle
 from abc_perception.pipeline import Pipeline
 
+# Humble always checks the types of message fields. This makes later releases do so too.
+os.environ['ROS_PYTHON_CHECK_FIELDS'] = '1'
+
 settings.register_profile(
     'seeded',
     derandomize=True,

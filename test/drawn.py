@@ -5,13 +5,13 @@ import math
 import cv2
 import numpy as np
 
-from abc_perception.bags.types import message_classes
-from abc_perception.bags.writer import BagWriter
 from abc_perception.bundle import Bundle
+from abc_perception.frames.bags.types import message_classes
+from abc_perception.frames.bags.writer import BagWriter
 from abc_perception.results import LevelResult, Sign
+from abc_perception.sim.artwork.signs import draw_sign
 from abc_perception.sim.camera import Camera
 from abc_perception.sim.course import Car
-from abc_perception.sim.signs import draw_sign
 
 STOP, YIELD, NO_ENTRY, LIMIT_30, PRIORITY = 14, 13, 17, 1, 12
 HIERARCHY = Bundle.load().hierarchy

@@ -4,7 +4,8 @@ from abc_msgs.msg import HierarchicalPrediction as Prediction
 from diagnostic_msgs.msg import DiagnosticArray
 from sensor_msgs.msg import Image
 
-from abc_perception.nodes.ros_messages import header_now, image_message, jpeg_message
+from abc_perception.nodes.support.image_messages import image_message, jpeg_message
+from abc_perception.nodes.support.ros_messages import header_now
 from drawn import frame_with
 
 

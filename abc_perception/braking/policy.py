@@ -7,7 +7,7 @@ from enum import IntEnum
 from abc_perception.braking.encounter import Encounter
 from abc_perception.braking.settings import LIFT, Action, BrakeSettings
 from abc_perception.results import LevelResult, Status
-from abc_perception.stamps import FreezeDetector
+from abc_perception.wire.stamps import FreezeDetector
 
 _FORGET_AFTER_S = 2.0
 _DELIBERATE_TURN = 0.2
@@ -38,7 +38,7 @@ class Decision:
         """The decision in one word."""
         return {0: State.STOPPED, math.inf: State.CLEAR}.get(self.max_speed, State.LIMITED)
 
-    def shares(self, forward: float, sideways: float = 0) -> tuple[float, float]:
+    def scale_factors(self, forward: float, sideways: float = 0) -> tuple[float, float]:
         """Return the shares of a command's speed and of its turn rate that are let through."""
         speed = math.hypot(forward, sideways)
         if not self.may_manoeuvre:

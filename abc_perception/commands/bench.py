@@ -9,19 +9,18 @@ from typing import Any
 import cv2
 
 from abc_perception.arrays import Picture
+from abc_perception.benchmarks import timing
 from abc_perception.bundle import Bundle
 from abc_perception.commands.options import add_runtime, positive
-from abc_perception.evaluation import benchmark
+from abc_perception.frames.sources import read_frames
 from abc_perception.pipeline import Pipeline
-from abc_perception.runtime import Network
 from abc_perception.sim.still_frames import demo_frames
-from abc_perception.sources import read_frames
+from abc_perception.vision.runtime import Network
 
 _MOST_FRAMES = 60
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    """Declare the options."""
     parser.add_argument(
         'path',
         nargs='?',
@@ -53,22 +52,22 @@ def run(options: Namespace) -> int:
 
     baselines = None
     if options.baselines:
-        names = benchmark.DETECTOR_FILE, benchmark.ONE_PIECE_FILE
-        baselines = benchmark.Baselines(
+        names = timing.DETECTOR_FILE, timing.ONE_PIECE_FILE
+        baselines = timing.Baselines(
             *(load((options.baselines / name).read_bytes()) for name in names)
         )
     frames = _frames(options.path, options.topic)
-    times = {} if crops else benchmark.time_frames(pipeline, frames, options.runs, baselines)
-    times |= benchmark.time_classifier(pipeline, load, options.runs, baselines)
+    times = {} if crops else timing.time_frames(pipeline, frames, options.runs, baselines)
+    times |= timing.time_classifier(pipeline, load, options.runs, baselines)
     result = {
-        'hardware': benchmark.hardware(),
+        'hardware': timing.hardware(),
         'settings': {
             'frames': options.path.name if options.path else 'drawn',
             'device': options.device,
             'threads': options.threads,
         },
         'ms': times,
-        'ratios': benchmark.ratios(times),
+        'ratios': timing.ratios(times),
         'multiply_adds': bundle.about.get('multiply_adds', {}),
     }
     if options.ros:
@@ -96,7 +95,7 @@ def _time_node(
 
     parameters = {name: getattr(options, name) for name in ('model', 'device', 'threads', 'crops')}
     return time_node(
-        [cv2.resize(f, benchmark.VGA, interpolation=cv2.INTER_AREA) for f in frames],
+        [cv2.resize(f, timing.VGA, interpolation=cv2.INTER_AREA) for f in frames],
         options.runs,
         parameters,
     )

@@ -8,18 +8,17 @@ from importlib import import_module
 import cv2
 import numpy as np
 
-from abc_perception.blindness import check_has_features, check_searchable
-from abc_perception.checkup import Finding, check_buffers, check_model, check_stream
 from abc_perception.commands.options import add_device, add_model, positive
-from abc_perception.decoding import FrameError, decode_message
-from abc_perception.errors import explain_import_error
-from abc_perception.health import Severity
-from abc_perception.topics import DEFAULT_IMAGE_TOPIC
-from abc_perception.transport import receive_buffer_limit
+from abc_perception.errors import FrameError, explain_import_error
+from abc_perception.frames.decoding import decode_message
+from abc_perception.nodes.doctor.checkup import Finding, check_buffers, check_model, check_stream
+from abc_perception.vision.blindness import check_has_features, check_searchable
+from abc_perception.wire.health import Severity
+from abc_perception.wire.topics import DEFAULT_IMAGE_TOPIC
+from abc_perception.wire.transport import receive_buffer_limit
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    """Declare the options."""
     parser.add_argument(
         '--topic', default=DEFAULT_IMAGE_TOPIC, help='the camera (default: %(default)s)'
     )
@@ -49,9 +48,9 @@ def _findings(options: Namespace) -> Iterator[Finding]:
     if options.no_camera:
         return
     try:
-        import_module('abc_perception.nodes.perception')
-        from abc_perception.nodes.camera_sampling import sample_camera
-        from abc_perception.nodes.install_check import check_install
+        import_module('abc_perception.nodes.perception.node')
+        from abc_perception.nodes.doctor.camera_sampling import sample_camera
+        from abc_perception.nodes.doctor.install_check import check_install
     except ImportError as error:
         yield Finding(Severity.ERROR, 'ros', explain_import_error(error))
         return

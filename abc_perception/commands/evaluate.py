@@ -6,8 +6,9 @@ from pathlib import Path
 from abc_perception.bundle import Bundle
 from abc_perception.commands.options import add_labels, add_pipeline, input_from, pipeline_from
 from abc_perception.errors import InputError
-from abc_perception.evaluation import gtsrb, offline
+from abc_perception.evaluation import offline
 from abc_perception.evaluation.bag_observations import RECORDED_METHOD
+from abc_perception.evaluation.datasets import gtsrb
 from abc_perception.evaluation.evaluator import evaluate
 from abc_perception.evaluation.gates import GATE_FAILED, GATES
 from abc_perception.evaluation.report import DEFAULT_FOLDER, as_json, as_text
@@ -15,7 +16,6 @@ from abc_perception.options import Options
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    """Declare the options."""
     parser.add_argument('path', type=Path, metavar='PATH')
     parser.add_argument(
         '--out',

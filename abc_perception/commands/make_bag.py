@@ -9,24 +9,23 @@ import cv2
 import numpy as np
 
 from abc_perception.arrays import Picture
-from abc_perception.bags.types import message_classes
-from abc_perception.bags.writer import BagWriter
 from abc_perception.bundle import Bundle
 from abc_perception.commands.options import add_labels, add_model, input_from, positive
 from abc_perception.evaluation.inputs import Input
-from abc_perception.evaluation.truth import TrueSign, meanings, plain
-from abc_perception.messages import to_message
+from abc_perception.evaluation.labels.truth import TrueSign, label_paths, normalise_label
+from abc_perception.frames.bags.types import message_classes
+from abc_perception.frames.bags.writer import BagWriter
+from abc_perception.frames.sources import Frame
 from abc_perception.results import LevelResult, Sign
-from abc_perception.sources import Frame
-from abc_perception.stamps import NANOSECONDS
-from abc_perception.topics import TRUTH_TOPIC
+from abc_perception.wire.messages import to_message
+from abc_perception.wire.stamps import NANOSECONDS
+from abc_perception.wire.topics import TRUTH_TOPIC
 
 _START = NANOSECONDS
 """The first stamp. Zero would read as "no stamp"."""
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    """Declare the options."""
     parser.add_argument('path', type=Path, metavar='SOURCE')
     parser.add_argument('bag', type=Path, metavar='BAG', help='a folder that does not exist yet')
     parser.add_argument(
@@ -58,12 +57,12 @@ def run(options: Namespace) -> int:
 def _write(bag: BagWriter, source: Input, rate: int, *, raw: bool) -> int:
     types, known, depth = (
         message_classes(),
-        meanings(source.hierarchy),
+        label_paths(source.hierarchy),
         len(source.hierarchy.levels),
     )
 
     def as_sign(true: TrueSign, size: tuple[int, int]) -> Sign:
-        meaning = known[plain(true.label)]
+        meaning = known[normalise_label(true.label)]
         box = true.in_pixels(size).box or (0, 0, 0, 0)
         x1, y1, x2, y2 = np.rint(box).clip(0, size * 2).astype(int).tolist()
         return Sign(true.label, meaning.class_id, 1, meaning.urgent, (x1, y1, x2, y2))

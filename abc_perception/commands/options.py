@@ -9,11 +9,11 @@ import cv2
 
 from abc_perception.bundle import Bundle
 from abc_perception.evaluation.inputs import Input
-from abc_perception.evaluation.labels import NO_SIGNS
+from abc_perception.evaluation.labels.matching import NO_SIGNS
 from abc_perception.hierarchy import Hierarchy
 from abc_perception.options import WHOLE_FRAME, Options
 from abc_perception.pipeline import Pipeline
-from abc_perception.runtime import PROVIDERS
+from abc_perception.vision.runtime import PROVIDERS
 
 
 def positive(text: str) -> int:

@@ -10,17 +10,15 @@ from typing import Any
 
 import cv2
 
-from abc_perception.annotation import annotate
 from abc_perception.bundle import Bundle
 from abc_perception.commands.options import add_pipeline, pipeline_from
-from abc_perception.decoding import FrameError
-from abc_perception.errors import InputError
+from abc_perception.errors import FrameError, InputError
+from abc_perception.frames.sources import read_frames
 from abc_perception.results import LevelResult, Sign, Status, blind
-from abc_perception.sources import read_frames
+from abc_perception.vision.annotation import annotate
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    """Declare the options."""
     parser.add_argument('paths', nargs='+', type=Path, metavar='PATH')
     parser.add_argument('--json', action='store_true', help='print a line of JSON for each frame')
     parser.add_argument(

@@ -5,16 +5,15 @@ import tempfile
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from abc_perception.benchmarks.endurance import failures, soak_figures
+from abc_perception.benchmarks.timing import hardware
 from abc_perception.commands.live_rows import shown
 from abc_perception.commands.options import add_node, checked_node, duration
-from abc_perception.evaluation.benchmark import hardware
-from abc_perception.evaluation.endurance import failures, soak_figures
 from abc_perception.evaluation.gates import GATE_FAILED
-from abc_perception.transport import receive_buffer_limit
+from abc_perception.wire.transport import receive_buffer_limit
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    """Declare the options."""
     parser.add_argument('--minutes', default=30, type=duration, help='of soak (default: 30)')
     parser.add_argument(
         '--seconds', default=10, type=duration, help='of each overload (default: 10)'
@@ -25,7 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     """Print the figures. The exit status is 1 if a car could not rely on them."""
     from abc_perception.nodes.benchmarks.soak import Car
-    from abc_perception.nodes.local_graph import LocalGraph, stay_on_loopback
+    from abc_perception.nodes.support.local_graph import LocalGraph, stay_on_loopback
 
     parameters, level_count = checked_node(options)
     stay_on_loopback()

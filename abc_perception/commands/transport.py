@@ -3,14 +3,13 @@
 import json
 from argparse import ArgumentParser, Namespace
 
+from abc_perception.benchmarks.timing import hardware
 from abc_perception.commands.live_rows import shown
 from abc_perception.commands.options import add_node, checked_node, duration
-from abc_perception.evaluation.benchmark import hardware
-from abc_perception.transport import receive_buffer_limit
+from abc_perception.wire.transport import receive_buffer_limit
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    """Declare the options."""
     parser.add_argument('--seconds', default=5, type=duration, help='for each row (default: 5)')
     add_node(parser)
 

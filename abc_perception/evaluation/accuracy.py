@@ -4,15 +4,15 @@ import math
 from collections import Counter, defaultdict
 from typing import Any
 
-from abc_perception.boxes import has_centre_in
 from abc_perception.braking.settings import BrakeSettings
 from abc_perception.errors import InputError
 from abc_perception.evaluation.average_precision import AveragePrecision
 from abc_perception.evaluation.gallery import Gallery
+from abc_perception.evaluation.labels.truth import LabelPath, TrueSign, label_paths, normalise_label
 from abc_perception.evaluation.observation import Observation
-from abc_perception.evaluation.truth import Meaning, TrueSign, meanings, plain
 from abc_perception.hierarchy import Hierarchy
-from abc_perception.sim.signs import CLASS_COUNT, STOP
+from abc_perception.sim.artwork.signs import CLASS_COUNT, STOP
+from abc_perception.vision.boxes import has_centre_in
 
 SMALLEST_SIGN = 20
 """Narrower signs are left out of recall and accuracy, except in the table by size."""
@@ -48,7 +48,7 @@ class Accuracy:
     def __init__(self, hierarchy: Hierarchy, gallery: Gallery) -> None:
         """Start with no frames."""
         self._meanings, self._depth, self._gallery = (
-            meanings(hierarchy),
+            label_paths(hierarchy),
             len(hierarchy.levels),
             gallery,
         )
@@ -110,15 +110,15 @@ class Accuracy:
             'confusion': {label: dict(row) for label, row in self._confusion.items() if row},
         }
 
-    def _meaning(self, sign: TrueSign) -> Meaning:
-        if plain(sign.label) not in self._meanings:
+    def _meaning(self, sign: TrueSign) -> LabelPath:
+        if normalise_label(sign.label) not in self._meanings:
             raise InputError(
                 f'the ground truth has the label "{sign.label}", which the model lacks'
             )
-        return self._meanings[plain(sign.label)]
+        return self._meanings[normalise_label(sign.label)]
 
     def _score_sign(
-        self, observation: Observation, sign: TrueSign, meaning: Meaning, match: int | None
+        self, observation: Observation, sign: TrueSign, meaning: LabelPath, match: int | None
     ) -> None:
         called_urgent = match is not None and observation.levels[1].signs[match].urgent
         if sign.box:
@@ -170,7 +170,7 @@ class Accuracy:
         self._braking = braking if observation.time is not None else set()
 
 
-def _fit(observation: Observation, index: int, meaning: Meaning) -> tuple[bool, int]:
+def _fit(observation: Observation, index: int, meaning: LabelPath) -> tuple[bool, int]:
     """Rank the predictions that could belong to one true sign."""
     agreeing = sum(
         result.signs[index].label in meaning.path for result in observation.levels.values()

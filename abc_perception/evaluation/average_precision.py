@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from abc_perception.arrays import Box
-from abc_perception.boxes import iou
 from abc_perception.results import Sign
+from abc_perception.vision.boxes import iou
 
 CATEGORIES = {
     'prohibitory': {0, 1, 2, 3, 4, 5, 7, 8, 9, 10, 15, 16},

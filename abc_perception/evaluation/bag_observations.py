@@ -4,14 +4,14 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from abc_perception.bags.reader import Bag, Record
-from abc_perception.bags.types import PREDICTION
+from abc_perception.evaluation.labels.truth import TrueSign
 from abc_perception.evaluation.observation import Observation
-from abc_perception.evaluation.truth import TrueSign
-from abc_perception.messages import from_message, processing_seconds
+from abc_perception.frames.bags.reader import Bag, Record
+from abc_perception.frames.bags.types import PREDICTION
+from abc_perception.frames.sources import Frame, bag_items
 from abc_perception.results import Status
-from abc_perception.sources import Frame, bag_items
-from abc_perception.stamps import NANOSECONDS, stamp_of
+from abc_perception.wire.messages import from_message, processing_seconds
+from abc_perception.wire.stamps import NANOSECONDS, stamp_of
 
 RECORDED_METHOD = "the bag's own predictions; latency is the node's processing time"
 

@@ -6,7 +6,7 @@ from collections import Counter
 import cv2
 
 from abc_perception.arrays import Box
-from abc_perception.decoding import FrameError
+from abc_perception.errors import FrameError
 from abc_perception.evaluation.observation import Observation
 
 MOST_OF_A_KIND = 24

@@ -5,17 +5,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from abc_perception.bags.reader import Bag, BagError, is_bag
-from abc_perception.bags.types import COMPRESSED_IMAGE, IMAGE
 from abc_perception.errors import InputError
-from abc_perception.evaluation import gtsrb
 from abc_perception.evaluation.bag_observations import bag_observations, prediction_topics
-from abc_perception.evaluation.labels import Labels
+from abc_perception.evaluation.datasets import gtsrb
+from abc_perception.evaluation.labels.matching import Labels
+from abc_perception.evaluation.labels.truth import TrueSign
 from abc_perception.evaluation.observation import Observation
-from abc_perception.evaluation.truth import TrueSign
+from abc_perception.frames.bags.reader import Bag, BagError, is_bag
+from abc_perception.frames.bags.types import COMPRESSED_IMAGE, IMAGE
+from abc_perception.frames.sources import Frame, camera_topic, read_frames
 from abc_perception.hierarchy import Hierarchy
-from abc_perception.sources import Frame, camera_topic, read_frames
-from abc_perception.topics import DEBUG_TOPIC, TRUTH_TOPIC, level_topic
+from abc_perception.wire.topics import DEBUG_TOPIC, TRUTH_TOPIC, level_topic
 
 
 @dataclass

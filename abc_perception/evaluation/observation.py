@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from abc_perception.evaluation.truth import TrueSign
+from abc_perception.evaluation.labels.truth import TrueSign
+from abc_perception.frames.sources import Frame
 from abc_perception.results import LevelResult
-from abc_perception.sources import Frame
 
 
 @dataclass

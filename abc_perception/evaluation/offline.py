@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterable, Iterator
 
-from abc_perception.decoding import FrameError
+from abc_perception.errors import FrameError
 from abc_perception.evaluation.observation import Observation
 from abc_perception.pipeline import Pipeline
 from abc_perception.results import Status, blind

@@ -6,8 +6,8 @@ from typing import Any
 
 import jinja2
 
-from abc_perception.bags.reader import is_bag
 from abc_perception.errors import InputError
+from abc_perception.frames.bags.reader import is_bag
 
 DEFAULT_FOLDER = 'abc-report'
 

@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 
 from abc_perception.arrays import Array, Picture
+from abc_perception.sim.artwork.signs import draw_sign
 from abc_perception.sim.course import SIGN_HEIGHT, SIGN_SIZE, Car, Post
-from abc_perception.sim.signs import draw_sign
 
 WIDTH, HEIGHT, FOCAL = 640, 480, 500.0
 _CAMERA_HEIGHT, _NEAREST, _LANE = 0.12, 0.1, 0.18

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from abc_perception.errors import InputError
-from abc_perception.sim.signs import CLASS_COUNT
+from abc_perception.sim.artwork.signs import CLASS_COUNT
 
 SIGN_SIZE = 0.08
 SIGN_HEIGHT = 0.17

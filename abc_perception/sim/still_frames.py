@@ -5,9 +5,9 @@ from collections.abc import Iterable
 import numpy as np
 
 from abc_perception.arrays import Picture
+from abc_perception.sim.artwork.signs import CLASS_COUNT, draw_sign
 from abc_perception.sim.camera import Camera
 from abc_perception.sim.course import DEMO_COURSE, Car, parse_course
-from abc_perception.sim.signs import CLASS_COUNT, draw_sign
 
 
 def demo_frames(count: int) -> list[Picture]:

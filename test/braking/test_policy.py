@@ -98,7 +98,7 @@ def test_yield_creeps_without_stuttering_and_then_clears():
 def test_a_closed_road_holds_but_lets_the_car_turn_away():
     drive = Drive()
     assert set(drive.see(levels_for(NO_ENTRY), 300) + drive.see(EMPTY, 60)) == {0}
-    assert [drive.decision.shares(speed) for speed in (1, -1)] == [(0, 1), (1, 1)]
+    assert [drive.decision.scale_factors(speed) for speed in (1, -1)] == [(0, 1), (1, 1)]
     drive.command = (0, 1)
     assert drive.see(EMPTY)[-1] == math.inf
 
@@ -134,7 +134,7 @@ def test_a_speed_limit_needs_confirming_and_lasts_until_it_is_lifted():
     assert drive.see(levels_for(LIMIT_30))[-1] == math.inf
     drive.see(levels_for(LIMIT_30), 2)
     assert drive.see(EMPTY, 200)[-1] == pytest.approx(0.3)
-    assert drive.decision.shares(0.6) == pytest.approx((0.5, 0.5))
+    assert drive.decision.scale_factors(0.6) == pytest.approx((0.5, 0.5))
     assert drive.see(levels_for(32, track=2), 3)[-1] == math.inf
 
 
@@ -175,7 +175,7 @@ def test_every_fault_stops_all_motion():
     ]:
         drive = Drive()
         drive.see(levels, 11, **details)
-        assert (drive.decision.reason, drive.decision.shares(-1)) == (reason, (0, 0))
+        assert (drive.decision.reason, drive.decision.scale_factors(-1)) == (reason, (0, 0))
         assert drive.see(EMPTY)[-1] == math.inf
     drive.policy.observe(EMPTY[0], frame=99, now=drive.now + 1)
     assert drive.policy.decide(drive.now + 1) == Decision(0, 'stale command', 0, False, True)
@@ -205,7 +205,7 @@ def test_under_any_order_loss_or_delay_it_never_drives_on_stale_or_unresolved_in
         is_new_and_urgent = level == 0 and result.urgent and track not in known
         known.update(sign.track_id for sign in result.signs)
         if now - heard > 0.3 or is_new_and_urgent:
-            assert policy.decide(now).shares(1)[0] == 0
+            assert policy.decide(now).scale_factors(1)[0] == 0
 
 
 DELAYS = st.none() | st.floats(0, 0.02) | st.floats(0, 0.7)
@@ -229,6 +229,6 @@ def test_however_a_stop_signs_messages_travel_the_car_moves_only_before_it_is_kn
             if level == 0:
                 heard, age, newest_is_urgent = now, delay, result.urgent
         policy.command(1, 0, now)
-        forward = policy.decide(now).shares(1)[0]
+        forward = policy.decide(now).scale_factors(1)[0]
         if now - heard > 0.3 or age > 0.5 or newest_is_urgent:
             assert forward == 0

@@ -4,7 +4,7 @@ import zipfile
 import cv2
 import pytest
 
-from abc_perception.cli import main
+from abc_perception.commands.cli import main
 from drawn import LIMIT_30, frame_with, stop_frame
 
 

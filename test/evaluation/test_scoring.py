@@ -3,15 +3,15 @@ from dataclasses import replace
 
 import pytest
 
-from abc_perception.bags.types import message_classes
-from abc_perception.bags.writer import BagWriter
 from abc_perception.evaluation.gates import broken_limits
 from abc_perception.evaluation.inputs import Input
+from abc_perception.evaluation.labels.truth import TrueSign
 from abc_perception.evaluation.observation import Observation
 from abc_perception.evaluation.scoring import score
-from abc_perception.evaluation.truth import TrueSign
-from abc_perception.messages import to_message
+from abc_perception.frames.bags.types import message_classes
+from abc_perception.frames.bags.writer import BagWriter
 from abc_perception.results import Status, blind
+from abc_perception.wire.messages import to_message
 from drawn import HIERARCHY, LIMIT_30, STOP, YIELD, header, jpeg, levels_for, stop_frame, write_bag
 
 BOX = (100, 100, 160, 160)

@@ -14,7 +14,7 @@ from launch import LaunchDescription
 from launch.actions import IncludeLaunchDescription
 from launch.launch_description_sources import PythonLaunchDescriptionSource
 
-from abc_perception.nodes.local_graph import LocalGraph, stay_on_loopback
+from abc_perception.nodes.support.local_graph import LocalGraph, stay_on_loopback
 from drawn import stop_frame
 from probe import Probe
 

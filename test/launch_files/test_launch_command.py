@@ -15,8 +15,8 @@ from abc_msgs.msg import BrakeState, HierarchicalPrediction
 from geometry_msgs.msg import PoseStamped
 from launch import LaunchContext
 
-from abc_perception.nodes.local_graph import LocalGraph, stay_on_loopback
-from abc_perception.transport import ANY_CAMERA, LARGE_FRAMES, PROFILE_VARIABLES
+from abc_perception.nodes.support.local_graph import LocalGraph, stay_on_loopback
+from abc_perception.wire.transport import ANY_CAMERA, LARGE_FRAMES, PROFILE_VARIABLES
 from drawn import stop_frame, write_bag
 from probe import Probe
 

@@ -8,7 +8,7 @@ if not importlib.util.find_spec('rclpy'):
 
 @pytest.fixture
 def graph():
-    from abc_perception.nodes.local_graph import LocalGraph, stay_on_loopback
+    from abc_perception.nodes.support.local_graph import LocalGraph, stay_on_loopback
 
     stay_on_loopback()
     with LocalGraph() as graph:

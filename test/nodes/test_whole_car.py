@@ -2,8 +2,8 @@ import numpy as np
 from abc_msgs.msg import BrakeState
 from geometry_msgs.msg import Twist, Vector3
 
-from abc_perception.nodes.local_graph import LocalGraph
-from abc_perception.nodes.ros_messages import header_at, header_now
+from abc_perception.nodes.support.local_graph import LocalGraph
+from abc_perception.nodes.support.ros_messages import header_at, header_now
 from drawn import frame_with, stop_frame
 from rig import Rig
 

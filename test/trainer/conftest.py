@@ -35,7 +35,7 @@ thresholds: {{proposal: 0.3, sign: 0.5, urgent: 0.5, label: 0.5}}
 @pytest.fixture(scope='session')
 def tiny(tmp_path_factory):
     """A recipe, and drawn stand-ins for the data sets. GTSRB comes in both of its layouts."""
-    from abc_training.recipe import SHIPPED
+    from abc_training.scratch.recipe import SHIPPED
 
     root = tmp_path_factory.mktemp('tiny')
     (root / 'recipe.yaml').write_text(

@@ -5,8 +5,8 @@ import os
 import sys
 from pathlib import Path
 
-from abc_training import loop, ranks
-from abc_training.cli import main
+from abc_training.commands.cli import main
+from abc_training.engine import loop, ranks
 
 folder, *arguments = sys.argv[1:]
 synchronised, networks, inputs = ranks.synchronised, [], []

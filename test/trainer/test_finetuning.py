@@ -8,18 +8,18 @@ from hypothesis import strategies as st
 from abc_perception.bundle import Bundle
 from abc_perception.hierarchy import Hierarchy
 from abc_perception.pipeline import Pipeline
-from abc_perception.sim.canvas import Canvas
-from abc_perception.sim.lettering import write
-from abc_perception.sim.signs import draw_sign
-from abc_training.cli import main
+from abc_perception.sim.artwork.canvas import Canvas
+from abc_perception.sim.artwork.lettering import write
+from abc_perception.sim.artwork.signs import draw_sign
+from abc_training.commands.cli import main
+from abc_training.data.labels import AMBIGUOUS
 from abc_training.data.scenes import Scene
+from abc_training.finetuning.adaptation import adapt_heads
 from abc_training.finetuning.artwork import read_artwork
 from abc_training.finetuning.holdout import split
 from abc_training.finetuning.material import Material
 from abc_training.finetuning.names import Names
-from abc_training.finetuning.regrowth import regrow
 from abc_training.finetuning.run import with_unlabelled_signs
-from abc_training.labels import AMBIGUOUS
 from abc_training.trainable import load_networks
 from drawn import HIERARCHY, frame_with, stop_frame, write_bag
 
@@ -191,7 +191,9 @@ def test_a_regrown_network_of_any_depth_starts_with_the_old_fine_answers(bundle,
     for level in range(1, depth):
         tree = {f'group{level}': tree}
     base = load_networks(bundle)['classifier']
-    network = regrow(base, HIERARCHY, Hierarchy.from_spec({'urgent': [], 'classes': tree})).network
+    network = adapt_heads(
+        base, HIERARCHY, Hierarchy.from_spec({'urgent': [], 'classes': tree})
+    ).network
     crops = torch.randint(256, (5, 32, 32, 3), dtype=torch.uint8)
     levels = network(crops)
     assert [logits.shape[1] for logits in levels] == (

@@ -18,11 +18,12 @@ from torchvision.datasets import CIFAR10
 from torchvision.datasets.utils import calculate_md5
 
 from abc_perception.bundle import Bundle
-from abc_perception.cli import main as perception
+from abc_perception.commands.cli import main as perception
 from abc_perception.errors import InputError
 from abc_perception.pipeline import Pipeline
-from abc_training import loop
-from abc_training.cli import main
+from abc_training.commands.cli import main
+from abc_training.engine import loop
+from abc_training.engine.sections import read_section
 from abc_training.paper.datasets import hierarchy_of, load_data_set
 from abc_training.paper.experiment import Experiment
 from abc_training.paper.grid import grid
@@ -31,7 +32,6 @@ from abc_training.paper.recipe import PAPER_RECIPE, PaperRecipe, Plan
 from abc_training.paper.results import Results
 from abc_training.paper.tables import tables, verdict
 from abc_training.paper.task import shift_and_flip
-from abc_training.sections import read_section
 
 RECIPE = read_section(PaperRecipe, PAPER_RECIPE)
 DOCS = Path(__file__).parents[2] / 'docs'
@@ -240,7 +240,7 @@ def test_a_checkpoint_runs_no_code(options, tmp_path, capsys):
 
 def test_a_hierarchical_network_runs_in_the_node_on_crops(options, tmp_path):
     pytest.importorskip('rclpy', reason='needs ROS 2')
-    from abc_perception.nodes.local_graph import LocalGraph, stay_on_loopback
+    from abc_perception.nodes.support.local_graph import LocalGraph, stay_on_loopback
     from probe import Probe
     from rig import Rig
 

@@ -10,22 +10,22 @@ import pytest
 import torch
 
 from abc_perception.bundle import Bundle
-from abc_perception.cli import main as perception
+from abc_perception.commands.cli import main as perception
 from abc_perception.errors import InputError
-from abc_perception.evaluation import gtsrb
+from abc_perception.evaluation.datasets import gtsrb
 from abc_perception.pipeline import Pipeline
-from abc_perception.runtime import Network
-from abc_training import loop
-from abc_training.calibration import fit_temperature
-from abc_training.classifier_task import level_losses
-from abc_training.cli import main
+from abc_perception.vision.runtime import Network
+from abc_training.commands.cli import main
 from abc_training.commands.lead import trusted
 from abc_training.data import downloads
+from abc_training.data.labels import AMBIGUOUS, BACKGROUND, FOREIGN
 from abc_training.data.scenes import Scene
-from abc_training.labels import AMBIGUOUS, BACKGROUND, FOREIGN
-from abc_training.mining import label_candidates
-from abc_training.networks import build_classifier
-from abc_training.recipe import SHIPPED, Recipe, load_recipe
+from abc_training.engine import loop
+from abc_training.models.networks import build_classifier
+from abc_training.scratch.recipe import SHIPPED, Recipe, load_recipe
+from abc_training.tasks.calibration import fit_temperature
+from abc_training.tasks.classifier import level_losses
+from abc_training.tasks.mining import label_candidates
 from abc_training.trainable import load_networks
 from drawn import HIERARCHY, stop_frame
 

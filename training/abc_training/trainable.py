@@ -8,9 +8,9 @@ from torch import nn
 
 from abc_perception.bundle import Bundle
 from abc_perception.errors import InputError
-from abc_training.files import new_folder
-from abc_training.networks import Proposer, build_classifier
-from abc_training.recipe import Recipe
+from abc_training.engine.files import new_folder
+from abc_training.models.networks import Proposer, build_classifier
+from abc_training.scratch.recipe import Recipe
 
 WEIGHTS = 'weights.safetensors'
 SHIPPED_WEIGHTS = Path(__file__).parent / 'weights' / 'driving.safetensors'

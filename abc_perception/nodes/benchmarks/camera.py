@@ -12,11 +12,12 @@ from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 
 from abc_perception.arrays import Picture
-from abc_perception.nodes.parameters import Parameters
-from abc_perception.nodes.process import run, steady_timer
-from abc_perception.nodes.ros_messages import header_now, image_message
+from abc_perception.nodes.support.image_messages import image_message
+from abc_perception.nodes.support.parameters import Parameters
+from abc_perception.nodes.support.process import run, steady_timer
+from abc_perception.nodes.support.ros_messages import header_now
 from abc_perception.sim.still_frames import crowded_frame, demo_frames
-from abc_perception.topics import DEFAULT_IMAGE_TOPIC
+from abc_perception.wire.topics import DEFAULT_IMAGE_TOPIC
 
 SENT_TOPIC = 'camera/sent'
 _SCENES: dict[str, Callable[[], list[Picture]]] = {

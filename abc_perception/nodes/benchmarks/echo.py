@@ -6,7 +6,7 @@ from abc_msgs.msg import HierarchicalPrediction
 from rclpy.node import Node
 from sensor_msgs.msg import Image
 
-from abc_perception.nodes.process import run
+from abc_perception.nodes.support.process import run
 
 
 class Echo(Node):

@@ -14,10 +14,10 @@ from std_msgs.msg import Header
 from abc_perception.errors import InputError
 from abc_perception.evaluation.latency import percentiles
 from abc_perception.nodes.benchmarks.camera import SENT_TOPIC
-from abc_perception.nodes.local_graph import LocalGraph
+from abc_perception.nodes.support.local_graph import LocalGraph
 from abc_perception.results import Status
-from abc_perception.stamps import nanoseconds, stamp_of
-from abc_perception.topics import level_topic
+from abc_perception.wire.stamps import nanoseconds, stamp_of
+from abc_perception.wire.topics import level_topic
 
 _PATIENCE_S = 120
 _STRAGGLERS_S = 0.5

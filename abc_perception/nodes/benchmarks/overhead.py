@@ -14,13 +14,14 @@ from abc_perception.arrays import Picture
 from abc_perception.bundle import Bundle
 from abc_perception.errors import InputError
 from abc_perception.evaluation.latency import percentiles
-from abc_perception.messages import processing_seconds
 from abc_perception.nodes.benchmarks.observer import memory_mb
-from abc_perception.nodes.local_graph import QUIET, LocalGraph, stay_on_loopback
-from abc_perception.nodes.ros_messages import header_now, image_message
+from abc_perception.nodes.support.image_messages import image_message
+from abc_perception.nodes.support.local_graph import QUIET, LocalGraph, stay_on_loopback
+from abc_perception.nodes.support.ros_messages import header_now
 from abc_perception.results import Status
-from abc_perception.stamps import stamp_of
-from abc_perception.topics import DEFAULT_IMAGE_TOPIC, level_topic
+from abc_perception.wire.messages import processing_seconds
+from abc_perception.wire.stamps import stamp_of
+from abc_perception.wire.topics import DEFAULT_IMAGE_TOPIC, level_topic
 
 _PERIOD = 1 / 30
 _WARM_UP_FRAMES = 30

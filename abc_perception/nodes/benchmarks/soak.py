@@ -14,9 +14,9 @@ from sensor_msgs.msg import Image
 
 from abc_perception.nodes.benchmarks.observer import Observer, memory_mb
 from abc_perception.nodes.benchmarks.transport import any_camera_on_loopback
-from abc_perception.nodes.local_graph import QUIET, LocalGraph, end, stock_transport
-from abc_perception.nodes.process import steady_timer
-from abc_perception.topics import DEBUG_TOPIC
+from abc_perception.nodes.support.local_graph import QUIET, LocalGraph, end, stock_transport
+from abc_perception.nodes.support.process import steady_timer
+from abc_perception.wire.topics import DEBUG_TOPIC
 
 WINDOWS = 30
 _SETTLING_S = 1.0

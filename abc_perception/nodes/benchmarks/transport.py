@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
-from abc_perception.evaluation.benchmark import FULL_HD, VGA
+from abc_perception.benchmarks.timing import FULL_HD, VGA
 from abc_perception.nodes.benchmarks.observer import Observer
-from abc_perception.nodes.dds_profiles import profile_path, using
-from abc_perception.nodes.local_graph import (
+from abc_perception.nodes.support.dds_profiles import profile_path, using
+from abc_perception.nodes.support.local_graph import (
     LOOPBACK,
     QUIET,
     LocalGraph,
@@ -19,7 +19,7 @@ from abc_perception.nodes.local_graph import (
     stay_on_loopback,
     stock_transport,
 )
-from abc_perception.transport import ANY_CAMERA
+from abc_perception.wire.transport import ANY_CAMERA
 
 _NAMESPACE = 'http://www.eprosima.com'
 _SMALL_LIMIT = 212_992

@@ -8,11 +8,11 @@ import torch
 from torch import Tensor, nn
 from torchvision.models.detection import ssdlite320_mobilenet_v3_large
 
+from abc_perception.benchmarks.timing import DETECTOR_FILE, ONE_PIECE_FILE
 from abc_perception.bundle import Bundle, stage_file
 from abc_perception.commands.options import add_model
-from abc_perception.evaluation.benchmark import DETECTOR_FILE, ONE_PIECE_FILE
-from abc_training.export import export_graph
-from abc_training.measures import multiply_adds
+from abc_training.export.graphs import export_graph
+from abc_training.export.measures import multiply_adds
 
 
 class _DetectorNetwork(nn.Module):
@@ -29,7 +29,6 @@ class _DetectorNetwork(nn.Module):
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    """Declare the options."""
     parser.add_argument('out', type=Path, metavar='OUT', help='the folder to write to')
     add_model(parser)
 

@@ -4,20 +4,19 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from pathlib import Path
 
-from abc_training import ranks
 from abc_training.commands.options import add_data_sets, add_training, data_set_folder
-from abc_training.data.material import Folders
-from abc_training.files import check_is_new
-from abc_training.measures import validation_scores
-from abc_training.recipe import SHIPPED, load_recipe
-from abc_training.run import Run
+from abc_training.engine import ranks
+from abc_training.engine.files import check_is_new
+from abc_training.export.measures import validation_scores
+from abc_training.scratch.material import Folders
+from abc_training.scratch.recipe import SHIPPED, load_recipe
+from abc_training.scratch.run import Run
 from abc_training.trainable import save_trainable
 
 _DATA_SETS = ('gtsrb', 'gtsdb', 'cifar100')
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    """Declare the options."""
     parser.add_argument('out', type=Path, metavar='OUT', help="the new bundle's folder")
     parser.add_argument(
         '--recipe', default=SHIPPED, type=Path, help="YAML (default: the shipped model's)"

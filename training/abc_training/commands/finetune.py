@@ -12,16 +12,16 @@ from abc_perception.commands.options import add_model, add_rename
 from abc_perception.errors import InputError
 from abc_perception.hierarchy import Hierarchy
 from abc_perception.pipeline import Pipeline
-from abc_training import ranks
 from abc_training.commands.options import add_training
-from abc_training.files import check_is_new, new_folder
+from abc_training.engine import ranks
+from abc_training.engine.files import check_is_new, new_folder
+from abc_training.engine.sections import read_section
+from abc_training.finetuning.adaptation import kept_classes
 from abc_training.finetuning.comparison import held_out_scores, scene_scores, sightings, table
 from abc_training.finetuning.material import Material
 from abc_training.finetuning.names import Names
 from abc_training.finetuning.recipe import FINETUNE_RECIPE, FinetuneRecipe
-from abc_training.finetuning.regrowth import kept_classes
 from abc_training.finetuning.run import Finetuning
-from abc_training.sections import read_section
 from abc_training.trainable import load_networks
 
 _COMPOSED_SCENES = 400
@@ -29,7 +29,6 @@ _log = logging.getLogger(__name__)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    """Declare the options."""
     parser.add_argument('out', type=Path, metavar='OUT', help="the new bundle's folder")
     parser.add_argument('--hierarchy', type=Path, help="YAML (default: the starting model's)")
     for name, metavar, meaning in (

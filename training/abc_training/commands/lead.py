@@ -11,11 +11,11 @@ import numpy as np
 from abc_perception.arrays import Array
 from abc_perception.bundle import Bundle
 from abc_perception.commands.options import add_model
-from abc_perception.decoding import read_picture
 from abc_perception.errors import InputError
-from abc_perception.evaluation import gtsrb
+from abc_perception.evaluation.datasets import gtsrb
+from abc_perception.frames.decoding import read_picture
 from abc_perception.pipeline import Pipeline
-from abc_training.recipe import Recipe
+from abc_training.scratch.recipe import Recipe
 
 PRECISION = 0.995
 _RESOLUTIONS = (1, 1 / 2, 1 / 3, 1 / 4)
@@ -23,7 +23,6 @@ _RESOLUTIONS = (1, 1 / 2, 1 / 3, 1 / 4)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    """Declare the options."""
     parser.add_argument('gtsrb', type=Path, metavar='GTSRB', help="the data set's folder")
     add_model(parser)
 

@@ -4,8 +4,8 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
 from pathlib import Path
 
-from abc_training import ranks
 from abc_training.data.downloads import downloaded
+from abc_training.engine import ranks
 from abc_training.paper.recipe import PAPER_RECIPE
 
 

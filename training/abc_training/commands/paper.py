@@ -4,18 +4,17 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from abc_perception.commands.options import positive
-from abc_training import ranks
 from abc_training.commands.options import add_data_sets, add_preset, add_training, data_set_folder
-from abc_training.files import check_is_new, new_folder
+from abc_training.engine import ranks
+from abc_training.engine.files import check_is_new, new_folder
+from abc_training.engine.sections import read_section
 from abc_training.paper.datasets import TITLES, load_data_set
-from abc_training.paper.experiment import Experiment, conduct
+from abc_training.paper.experiment import Experiment, run_experiment
 from abc_training.paper.networks import NETWORKS
 from abc_training.paper.recipe import PaperRecipe
-from abc_training.sections import read_section
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    """Declare the options."""
     parser.add_argument('network', type=str.lower, choices=NETWORKS)
     parser.add_argument('dataset', type=lambda text: text.lower().replace('-', ''), choices=TITLES)
     parser.add_argument('out', type=Path, metavar='OUT', help="the new bundle's folder")
@@ -46,7 +45,7 @@ def run(options: Namespace) -> int:
     check_is_new(options.out)
     with ranks.joined(options.device) as device:
         data = load_data_set(options.dataset, data_set_folder(options, options.dataset))
-        bundle = conduct(experiment, recipe, data, options.work, device)
+        bundle = run_experiment(experiment, recipe, data, options.work, device)
         if ranks.leads():
             with new_folder(options.out) as folder:
                 bundle.save(folder)

@@ -6,21 +6,20 @@ from functools import cache
 from pathlib import Path
 
 from abc_perception.errors import InputError
-from abc_training import ranks
 from abc_training.commands.options import add_data_sets, add_preset, add_training, data_set_folder
-from abc_training.files import new_folder, replacing
+from abc_training.engine import ranks
+from abc_training.engine.files import new_folder, replacing
+from abc_training.engine.sections import read_section
 from abc_training.paper.datasets import TITLES, DataSet, load_data_set
-from abc_training.paper.experiment import conduct
+from abc_training.paper.experiment import run_experiment
 from abc_training.paper.grid import grid
 from abc_training.paper.recipe import PaperRecipe
 from abc_training.paper.results import Results
 from abc_training.paper.tables import tables
 from abc_training.paper.timing import write_figure
-from abc_training.sections import read_section
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    """Declare the options."""
     parser.add_argument('out', type=Path, metavar='OUT', help='the folder for the results')
     add_preset(parser)
     parser.add_argument(
@@ -56,7 +55,9 @@ def run(options: Namespace) -> int:
         for name in dict.fromkeys(experiment.dataset for experiment in left):
             data_set(name)  # A fault in the last data set is named now, and not in some hours.
         for experiment in left:
-            bundle = conduct(experiment, recipe, data_set(experiment.dataset), options.work, device)
+            bundle = run_experiment(
+                experiment, recipe, data_set(experiment.dataset), options.work, device
+            )
             if ranks.leads():
                 if not (path := results.bundle_path(experiment, options.work)).exists():
                     with new_folder(path) as folder:

@@ -11,8 +11,8 @@ import torch
 from torch import Tensor
 from tqdm import tqdm
 
-from abc_perception.crops import resize_crop
-from abc_perception.decoding import read_picture
+from abc_perception.frames.decoding import read_picture
+from abc_perception.vision.crops import resize_crop
 
 
 @dataclass(frozen=True)

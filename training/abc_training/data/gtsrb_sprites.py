@@ -4,13 +4,13 @@ import cv2
 import numpy as np
 
 from abc_perception.arrays import Array
-from abc_perception.decoding import read_picture
-from abc_perception.evaluation.gtsrb import SignPhoto
+from abc_perception.evaluation.datasets.gtsrb import SignPhoto
+from abc_perception.frames.decoding import read_picture
 from abc_perception.hierarchy import Hierarchy
-from abc_perception.sim import signs
-from abc_perception.sim.canvas import Canvas
+from abc_perception.sim.artwork import signs
+from abc_perception.sim.artwork.canvas import Canvas
+from abc_training.data.labels import BACKGROUND, FOREIGN
 from abc_training.data.lookalikes import any_style, distractor, foreign_sign
-from abc_training.labels import BACKGROUND, FOREIGN
 
 _SMALLEST_CUT_OUT = 36
 

@@ -8,9 +8,9 @@ import cv2
 import numpy as np
 
 from abc_perception.arrays import Array
-from abc_perception.sim import pictograms, signs
-from abc_perception.sim.canvas import Canvas, Colour, arc
-from abc_perception.sim.lettering import write
+from abc_perception.sim.artwork import pictograms, signs
+from abc_perception.sim.artwork.canvas import Canvas, Colour, arc
+from abc_perception.sim.artwork.lettering import write
 
 _SIZE = 96
 _SQUARE = np.array([(-1.0, -1), (1, -1), (1, 1), (-1, 1)])

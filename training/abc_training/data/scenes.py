@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from abc_perception.arrays import Array, Boxes, Picture
-from abc_perception.boxes import centres, intersections, sizes
+from abc_perception.vision.boxes import centres, intersections, sizes
 from abc_training.data.camera_faults import degrade
 from abc_training.data.lookalikes import any_colour
 

@@ -7,8 +7,8 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from abc_perception.arrays import Array, Picture
-from abc_perception.decoding import read_picture
 from abc_perception.errors import InputError
+from abc_perception.frames.decoding import read_picture
 
 _SIZE = 96
 _PAPER = 232

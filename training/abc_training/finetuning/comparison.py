@@ -4,17 +4,17 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from abc_perception.arrays import Box, Picture
-from abc_perception.boxes import has_centre_in
 from abc_perception.bundle import Bundle
-from abc_perception.decoding import FrameError
+from abc_perception.errors import FrameError
 from abc_perception.evaluation.accuracy import SMALLEST_SIGN, Share
-from abc_perception.evaluation.truth import plain
+from abc_perception.evaluation.labels.truth import normalise_label
 from abc_perception.hierarchy import Level
 from abc_perception.pipeline import Pipeline
 from abc_perception.results import Sign
+from abc_perception.vision.boxes import has_centre_in
+from abc_training.data.labels import BACKGROUND
 from abc_training.data.scenes import Scene
 from abc_training.finetuning.material import Part
-from abc_training.labels import BACKGROUND
 
 Scores = dict[str, Share]
 
@@ -36,7 +36,7 @@ def held_out_scores(bundle: Bundle, part: Part, fine: Level) -> Scores:
         if class_id != BACKGROUND:
             ((_, sign),) = sightings(pipeline, crop)
             name = fine.labels[class_id]
-            scores[f'{name}: crops named'].add(plain(sign.label) == plain(name))
+            scores[f'{name}: crops named'].add(normalise_label(sign.label) == normalise_label(name))
     return dict(sorted(scores.items(), key=lambda row: (':' not in row[0], row[0])))
 
 
@@ -56,7 +56,9 @@ def scene_scores(
         for box, class_id in truth:
             if class_id >= 0 and box[2] - box[0] >= SMALLEST_SIGN:
                 inside = [pair for pair in seen if has_centre_in(pair[0].box, box)]
-                named = plain(fine.labels[class_id]) in (plain(last.label) for _, last in inside)
+                named = normalise_label(fine.labels[class_id]) in (
+                    normalise_label(last.label) for _, last in inside
+                )
                 scores[f'{groups[class_id]}: found and named'].add(named)
                 if fine.urgent[class_id]:
                     scores['urgent signs found at level 1'].add(any(s.urgent for s, _ in inside))

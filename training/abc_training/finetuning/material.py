@@ -9,9 +9,9 @@ import cv2
 import numpy as np
 
 from abc_perception.arrays import Array, Picture
-from abc_perception.decoding import read_picture
 from abc_perception.errors import InputError
-from abc_perception.sources import picture_files
+from abc_perception.frames.decoding import read_picture
+from abc_perception.frames.sources import picture_files
 from abc_training.data.class_folders import class_folders
 from abc_training.data.scenes import Scene
 from abc_training.finetuning.artwork import read_artwork

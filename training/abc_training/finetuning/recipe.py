@@ -6,8 +6,8 @@ import torch
 from pydantic import NonNegativeFloat, NonNegativeInt, PositiveInt
 from torch import nn
 
-from abc_training.recipe import MiningRecipe, Pace
-from abc_training.sections import Section
+from abc_training.engine.sections import Section
+from abc_training.scratch.recipe import MiningRecipe, Pace
 
 FINETUNE_RECIPE = Path(__file__).parents[1] / 'recipes' / 'finetune.yaml'
 _HEAD_FACTOR = 5

@@ -9,16 +9,15 @@ import cv2
 import numpy as np
 
 from abc_perception.arrays import Picture
-from abc_perception.blindness import check_searchable
-from abc_perception.boxes import share_inside
-from abc_perception.decoding import FrameError
-from abc_perception.errors import InputError
-from abc_perception.evaluation.labels import Labels
-from abc_perception.evaluation.truth import TrueSign
-from abc_perception.sources import Frame, read_frames
+from abc_perception.errors import FrameError, InputError
+from abc_perception.evaluation.labels.matching import Labels
+from abc_perception.evaluation.labels.truth import TrueSign
+from abc_perception.frames.sources import Frame, read_frames
+from abc_perception.vision.blindness import check_searchable
+from abc_perception.vision.boxes import share_inside
+from abc_training.data.labels import BACKGROUND
 from abc_training.data.scenes import Scene
 from abc_training.finetuning.names import Names
-from abc_training.labels import BACKGROUND
 
 MOST_FRAMES = 600
 """About this many frames of a source are kept, evenly spaced, with a part for each class."""

@@ -7,14 +7,14 @@ import cv2
 import numpy as np
 
 from abc_perception.arrays import Array, Picture
-from abc_perception.boxes import intersections
 from abc_perception.hierarchy import Hierarchy
-from abc_perception.sim import signs
+from abc_perception.sim.artwork import signs
+from abc_perception.vision.boxes import intersections
+from abc_training.data.labels import BACKGROUND, FOREIGN
 from abc_training.data.lookalikes import any_colour, any_style, distractor, foreign_sign
 from abc_training.data.scenes import Scene
 from abc_training.finetuning.artwork import cut_out
 from abc_training.finetuning.material import Part
-from abc_training.labels import BACKGROUND, FOREIGN
 
 _SMALLEST_CUT_OUT = 20
 _TILE = 64

@@ -8,29 +8,29 @@ import numpy as np
 import torch
 from torch import nn
 
-from abc_perception.boxes import intersections, sizes
 from abc_perception.bundle import PROPOSER, Bundle
-from abc_perception.crops import cut_crops, resize_crop
 from abc_perception.hierarchy import Hierarchy
 from abc_perception.pipeline import Pipeline
-from abc_perception.runtime import Network
+from abc_perception.vision.boxes import intersections, sizes
+from abc_perception.vision.crops import cut_crops, resize_crop
+from abc_perception.vision.runtime import Network
 from abc_training.data.crop_sets import Crops
+from abc_training.data.labels import AMBIGUOUS
 from abc_training.data.scenes import Scene, SceneMaker
-from abc_training.export import export_stages
-from abc_training.files import fingerprint
+from abc_training.engine.files import fingerprint
+from abc_training.engine.loop import fit
+from abc_training.export.graphs import export_stages
+from abc_training.export.measures import costs
+from abc_training.export.quantisation import proposer_graphs
+from abc_training.finetuning.adaptation import Adapted, adapt_heads, kept_classes
 from abc_training.finetuning.comparison import sightings
 from abc_training.finetuning.material import Material, Part
 from abc_training.finetuning.recipe import FinetuneRecipe
-from abc_training.finetuning.regrowth import Regrown, kept_classes, regrow
 from abc_training.finetuning.rehearsal import MixedSprites, drawn_clutter
 from abc_training.finetuning.task import FinetuneTask
-from abc_training.labels import AMBIGUOUS
-from abc_training.loop import fit
-from abc_training.measures import costs
-from abc_training.mining import CROP_MARGIN, SMALLEST_LEGIBLE, STORED_SIZE, mine
-from abc_training.proposer_task import ProposerTask
-from abc_training.quantisation import proposer_graphs
-from abc_training.skeleton import AbcNetwork
+from abc_training.models.skeleton import AbcNetwork
+from abc_training.tasks.mining import CROP_MARGIN, SMALLEST_LEGIBLE, STORED_SIZE, mine
+from abc_training.tasks.proposer import ProposerTask
 
 
 class Finetuning:
@@ -53,7 +53,7 @@ class Finetuning:
         """Adapt copies of the base's trainable networks, and return the verified bundle."""
         base, size = self._base, self._base.preprocessing.crop_size
         assert isinstance(networks['classifier'], AbcNetwork)
-        start = regrow(networks['classifier'], base.hierarchy, self._hierarchy)
+        start = adapt_heads(networks['classifier'], base.hierarchy, self._hierarchy)
         proposer = self._adapt_proposer(networks['proposer'], work, device)
         graphs = proposer_graphs(proposer, self.scenes, self._rng(2))
         classifier = self._adapt_classifier(start, graphs[PROPOSER], work, device)
@@ -93,7 +93,7 @@ class Finetuning:
         return network
 
     def _adapt_classifier(
-        self, start: Regrown, proposer: bytes, work: Path, device: torch.device
+        self, start: Adapted, proposer: bytes, work: Path, device: torch.device
     ) -> AbcNetwork:
         recipe, network = self._recipe, deepcopy(start.network)
 

@@ -6,13 +6,13 @@ import torch
 from torch import Tensor, nn
 
 from abc_perception.hierarchy import Hierarchy
-from abc_training import ranks
-from abc_training.augmentation import augment
-from abc_training.classifier_task import level_losses, level_targets, training_error_rates
 from abc_training.data.crop_sets import Crops
+from abc_training.data.labels import BACKGROUND, FOREIGN
+from abc_training.engine import ranks
+from abc_training.finetuning.adaptation import Adapted
 from abc_training.finetuning.recipe import FinetuneRecipe
-from abc_training.finetuning.regrowth import Regrown
-from abc_training.labels import BACKGROUND, FOREIGN
+from abc_training.tasks.augmentation import augment
+from abc_training.tasks.classifier import level_losses, level_targets, training_error_rates
 
 
 class FinetuneTask:
@@ -22,7 +22,7 @@ class FinetuneTask:
         self,
         own: Crops,
         mined: Crops,
-        start: Regrown,
+        start: Adapted,
         *,
         old_classes: list[int],
         recipe: FinetuneRecipe,

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from abc_perception.evaluation import gtsrb
+from abc_perception.evaluation.datasets import gtsrb
 from abc_perception.hierarchy import Hierarchy
 from abc_training.data.cifar import cifar_crops
 from abc_training.data.crop_sets import Crops, read_crops

@@ -6,21 +6,21 @@ from typing import Any
 
 import torch
 
+from abc_perception.benchmarks.timing import hardware
 from abc_perception.bundle import Bundle, Preprocessing, Thresholds
 from abc_perception.errors import InputError
-from abc_perception.evaluation.benchmark import hardware
 from abc_perception.hierarchy import Hierarchy
-from abc_training import ranks
-from abc_training.classifier_task import error_rates
-from abc_training.export import export_stages
-from abc_training.files import fingerprint
-from abc_training.loop import fit, working_precision
-from abc_training.measures import stage_costs
+from abc_training.engine import ranks
+from abc_training.engine.files import fingerprint
+from abc_training.engine.loop import fit, working_precision
+from abc_training.export.graphs import export_stages
+from abc_training.export.measures import stage_costs
+from abc_training.models.skeleton import AbcNetwork
 from abc_training.paper.datasets import CREDITS, DataSet
 from abc_training.paper.networks import NETWORKS, SIDE, build_network
 from abc_training.paper.recipe import PaperRecipe, Plan, Rates, Size
 from abc_training.paper.task import PaperTask
-from abc_training.skeleton import AbcNetwork
+from abc_training.tasks.classifier import error_rates
 
 _STATIC_WEIGHTS = {0: (1 / 3, 1 / 3, 1 / 3)}
 
@@ -74,7 +74,7 @@ class Experiment:
         return size.width, Plan(epochs, rates, recipe.momentum, weights)
 
 
-def conduct(
+def run_experiment(
     experiment: Experiment, recipe: PaperRecipe, data: DataSet, work: Path, device: torch.device
 ) -> Bundle:
     """Train or resume, and return a bundle whose `about` holds the last epoch's test accuracy."""

@@ -6,7 +6,7 @@ from typing import Literal
 import torch
 from torch import Tensor, nn
 
-from abc_training.skeleton import AbcNetwork, Stage
+from abc_training.models.skeleton import AbcNetwork, Stage
 
 SIDE = 32
 Family = Literal['cnn', 'resnet']

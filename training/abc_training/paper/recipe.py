@@ -10,8 +10,8 @@ import torch
 from pydantic import AfterValidator, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 from torch import nn
 
+from abc_training.engine.sections import Section, in_force, starts_at_zero
 from abc_training.paper.networks import Family
-from abc_training.sections import Section, in_force, starts_at_zero
 
 PAPER_RECIPE = Path(__file__).parents[1] / 'recipes' / 'paper.yaml'
 _Weights = tuple[NonNegativeFloat, NonNegativeFloat, NonNegativeFloat]

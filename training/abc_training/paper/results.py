@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from abc_perception.errors import InputError
-from abc_training.files import fingerprint, write_json
+from abc_training.engine.files import fingerprint, write_json
 from abc_training.paper.experiment import Experiment
 from abc_training.paper.recipe import PaperRecipe
 

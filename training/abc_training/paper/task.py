@@ -6,11 +6,11 @@ from torch.nn import functional
 
 from abc_perception.errors import InputError
 from abc_perception.hierarchy import Hierarchy
-from abc_training import ranks
-from abc_training.classifier_task import level_targets, training_error_rates
 from abc_training.data.crop_sets import Crops
+from abc_training.engine import ranks
 from abc_training.paper.networks import SIDE
 from abc_training.paper.recipe import Plan
+from abc_training.tasks.classifier import level_targets, training_error_rates
 
 _SHIFT = 0.1
 

@@ -8,9 +8,9 @@ from statistics import median
 import torch
 from matplotlib.figure import Figure
 
-from abc_perception.evaluation.benchmark import hardware
+from abc_perception.benchmarks.timing import hardware
 from abc_perception.pipeline import Pipeline
-from abc_training.files import write_json
+from abc_training.engine.files import write_json
 from abc_training.paper.datasets import hierarchy_of
 from abc_training.paper.experiment import Experiment, as_bundle
 from abc_training.paper.networks import NETWORKS, SIDE, build_network

@@ -1,0 +1,1 @@
+"""Measurements of speed and endurance, apart from their ROS nodes."""

@@ -1,0 +1,1 @@
+"""Pictures from messages, files, videos, bags and cameras."""

@@ -1,0 +1,151 @@
+"""Read frames from pictures, folders, videos, bags and cameras, one at a time."""
+
+import time
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import cv2
+
+from abc_perception.arrays import Picture
+from abc_perception.errors import FrameError, InputError
+from abc_perception.frames.bags.reader import Bag, BagError, Record, is_bag
+from abc_perception.frames.bags.types import CAMERA_INFO, COMPRESSED_IMAGE, IMAGE
+from abc_perception.frames.decoding import decode_message, read_picture
+from abc_perception.frames.ordering import natural_order
+from abc_perception.vision.distance import Lens
+from abc_perception.wire.stamps import NANOSECONDS
+from abc_perception.wire.topics import DEBUG_TOPIC, camera_info_topic
+
+PICTURE_SUFFIXES = ('.jpg', '.jpeg', '.png', '.ppm', '.pgm', '.bmp', '.tif', '.tiff', '.webp')
+
+
+@dataclass(frozen=True)
+class Frame:
+    """One frame of a source, not yet decoded. Exactly one of its three forms is set."""
+
+    name: str
+    number: int
+    """Its place in the source, from 0."""
+    time: float | None = None
+    """Seconds, if the frame is part of a sequence."""
+    file: Path | None = None
+    pixels: Picture | None = None
+    record: Record | None = None
+    camera_info: Any = None
+
+    @property
+    def lens(self) -> Lens | None:
+        """The camera's calibration, if it is known."""
+        return Lens.from_camera_info(self.camera_info) if self.camera_info else None
+
+    @property
+    def is_compressed(self) -> bool:
+        """Whether the frame is a recorded CompressedImage."""
+        return bool(self.record and hasattr(self.record.message, 'format'))
+
+    def picture(self) -> Picture:
+        """Return the pixels, or raise FrameError."""
+        if self.file:
+            return read_picture(self.file)
+        if self.pixels is not None:
+            return self.pixels
+        if self.record and self.record.message:
+            return decode_message(self.record.message)
+        raise FrameError('the recorded message is corrupt')
+
+
+def read_frames(path: Path, *, topic: str | None = None) -> Iterator[Frame]:
+    """Yield a source's frames. `topic` chooses among a bag's cameras."""
+    if not path.exists():
+        raise InputError(f'{path} does not exist')
+    if is_bag(path):
+        with Bag(path) as bag:
+            items = bag_items(bag, camera_topic(bag, topic))
+            yield from (item for item in items if isinstance(item, Frame))
+    elif path.is_dir() or path.suffix.lower() in PICTURE_SUFFIXES:
+        yield from (Frame(str(file), n, file=file) for n, file in enumerate(picture_files(path)))
+    else:
+        yield from _video_frames(path)
+
+
+def picture_files(path: Path) -> list[Path]:
+    """List the pictures in and below a folder, leaving out hidden ones."""
+    if not path.is_dir():
+        return [path]
+    # Below GTSDB's frames lie crops of the same signs, under the same names.
+    pattern = '*' if (path / 'gt.txt').is_file() else '**/*'
+    files = natural_order(
+        file
+        for file in path.glob(pattern)
+        if file.suffix.lower() in PICTURE_SUFFIXES
+        and not any(part.startswith('.') for part in file.relative_to(path).parts)
+    )
+    if not files:
+        raise InputError(f'{path} holds no pictures ({" ".join(PICTURE_SUFFIXES)}) and no bag')
+    return files
+
+
+def camera_topic(bag: Bag, wanted: str | None) -> str:
+    """Choose a bag's camera. Our debug image, depth images and compressed twins don't count."""
+    images = sorted(
+        name for name, type_ in bag.topics.items() if type_ in (IMAGE, COMPRESSED_IMAGE)
+    )
+    if not images:
+        raise BagError(f'{bag.path} has no image topic, only: {", ".join(bag.topics) or "nothing"}')
+    cameras = [
+        name
+        for name in images
+        if not name.endswith(DEBUG_TOPIC)
+        and 'depth' not in name.lower()
+        and name.rpartition('/')[0] not in images
+    ]
+    if wanted:
+        cameras = [name for name in images if name.strip('/') == wanted.strip('/')]
+    elif len(images) == 1:
+        cameras = images
+    if len(cameras) != 1:
+        problem = f'no image topic {wanted}' if wanted else 'several image topics'
+        raise BagError(f'{bag.path} has {problem}. Choose a topic from: {", ".join(images)}')
+    return cameras[0]
+
+
+def bag_items(bag: Bag, topic: str, others: Collection[str] = ()) -> Iterator[Frame | Record]:
+    """Yield one camera's frames, each with its calibration, among the records of other topics."""
+    info_topic = camera_info_topic(topic)
+    info_topics = [info_topic] if bag.topics.get(info_topic) == CAMERA_INFO else []
+    # Drivers publish the two in either order, so the first frame borrows the first calibration.
+    first = next(bag.records(info_topics), None)
+    info, numbers = first.message if first else None, count()
+    for record in bag.records([topic, *info_topics, *others]):
+        if record.topic == topic:
+            number = next(numbers)
+            seconds = record.time / NANOSECONDS
+            yield Frame(f'{bag.path}#{number}', number, seconds, record=record, camera_info=info)
+        elif record.topic == info_topic:
+            info = record.message
+        else:
+            yield record
+
+
+def _video_frames(path: Path) -> Iterator[Frame]:
+    live = path.is_char_device()
+    capture = cv2.VideoCapture(str(path.absolute()), cv2.CAP_V4L2 if live else cv2.CAP_ANY)
+    try:
+        if live:
+            capture.set(cv2.CAP_PROP_BUFFERSIZE, 2)
+        rate = capture.get(cv2.CAP_PROP_FPS)
+        for number in count():
+            found, pixels = capture.read()
+            if not found:
+                break
+            seconds = time.monotonic() if live else number / (rate if 0 < rate < 1000 else 30)
+            yield Frame(f'{path}#{number}', number, seconds, pixels=pixels)
+    finally:
+        capture.release()
+    if live:
+        raise InputError(f'the camera {path} gives no frames: is it unplugged, or in use?')
+    if not number:
+        raise InputError(f'{path} is no picture, bag or video that OpenCV can read')

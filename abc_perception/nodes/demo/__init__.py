@@ -1,0 +1,1 @@
+"""The `simulator` node, and the demo that drives it."""

@@ -1,0 +1,1 @@
+"""The checks of `abc-perception doctor`."""

@@ -1,0 +1,1 @@
+"""The `brake_guard` node."""

@@ -1,0 +1,55 @@
+"""What the perception node publishes about frames."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from abc_msgs.msg import HierarchicalPrediction
+
+from abc_perception.arrays import Picture
+from abc_perception.nodes.perception.debug_view import DebugView
+from abc_perception.nodes.support.ros_messages import PREDICTION_TYPES
+from abc_perception.results import LevelResult, Sign
+from abc_perception.wire.messages import to_message
+from abc_perception.wire.topics import level_topic
+
+try:
+    from vision_msgs import msg as vision
+except ImportError:
+    vision = None
+
+
+class Outputs:
+    """The levels, and the extras that are made only while someone subscribes to them."""
+
+    def __init__(self, node: Any, level_count: int, debug: DebugView) -> None:
+        """Create the publishers."""
+        self._levels = [
+            node.create_publisher(HierarchicalPrediction, level_topic(level), 5)
+            for level in range(1, level_count + 1)
+        ]
+        self._debug = debug
+        self._detections = vision and node.create_publisher(
+            vision.Detection2DArray, 'abc/detections', 5
+        )
+
+    def level(self, result: LevelResult, header: Any, frame_seq: int, seconds: float) -> None:
+        """Publish one level."""
+        message = to_message(PREDICTION_TYPES, result, header, frame_seq, seconds)
+        self._levels[result.level - 1].publish(message)
+
+    def extras(self, picture: Picture, levels: Sequence[LevelResult], header: Any) -> None:
+        """Publish the detections, and have the debug image drawn."""
+        if self._detections and self._detections.get_subscription_count():
+            found = [_detection(sign, header) for sign in levels[-1].signs]
+            self._detections.publish(vision.Detection2DArray(header=header, detections=found))
+        self._debug.offer(picture, levels, header)
+
+
+def _detection(sign: Sign, header: Any) -> Any:
+    detection = vision.Detection2D(header=header, id=str(sign.track_id))
+    detection.bbox.center.position.x = (sign.box[0] + sign.box[2]) / 2
+    detection.bbox.center.position.y = (sign.box[1] + sign.box[3]) / 2
+    detection.bbox.size_x, detection.bbox.size_y = float(sign.width), float(sign.height)
+    hypothesis = vision.ObjectHypothesis(class_id=sign.label, score=sign.confidence)
+    detection.results = [vision.ObjectHypothesisWithPose(hypothesis=hypothesis)]
+    return detection

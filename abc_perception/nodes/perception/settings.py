@@ -1,0 +1,62 @@
+"""The perception node's parameters."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated
+
+from rclpy.exceptions import InvalidTopicNameException
+from rclpy.validate_topic_name import validate_topic_name
+
+from abc_perception.errors import InputError
+from abc_perception.options import WHOLE_FRAME, Options
+from abc_perception.wire.topics import DEFAULT_IMAGE_TOPIC
+
+FIXED = ('model', 'device', 'threads', 'crops', 'autostart')
+
+
+@dataclass(frozen=True)
+class PerceptionSettings:
+    """config/car.yaml says more about each."""
+
+    image_topic: Annotated[str, 'Image, or CompressedImage if it ends in /compressed'] = (
+        DEFAULT_IMAGE_TOPIC
+    )
+    model: Annotated[str, "A bundle's folder; empty for the shipped model"] = ''
+    device: Annotated[str, 'cpu, cuda or tensorrt'] = 'cpu'
+    threads: Annotated[int, 'Threads for ONNX Runtime'] = 1
+    crops: Annotated[bool, 'Take every image as the picture of one sign'] = False
+    autostart: Annotated[bool, 'Configure and activate without a lifecycle manager'] = True
+    deadline_ms: Annotated[float, 'Later levels give way after this long; 0 is no deadline'] = 0.0
+    camera_timeout_s: Annotated[float, 'Report NO_CAMERA after this long without a frame'] = 0.5
+    threshold: Annotated[float, "Confidence needed for urgent; 0 is the model's own"] = 0.0
+    search_region: Annotated[
+        tuple[float, ...], 'Where signs count: left, top, right, bottom, as shares of the frame'
+    ] = WHOLE_FRAME
+    sign_size_m: Annotated[float, "The signs' real width, for distances; 0 is unknown"] = 0.0
+
+    def __post_init__(self) -> None:
+        """Refuse values out of range."""
+        check_topic('image_topic', self.image_topic)
+        if not 1 <= self.threads <= 64:
+            raise InputError(f'threads must be from 1 to 64, not {self.threads}')
+        if not 0 <= self.deadline_ms < math.inf:
+            raise InputError(f'deadline_ms must be 0 or more, not {self.deadline_ms}')
+        if not 0.01 <= self.camera_timeout_s <= 3600:
+            raise InputError(
+                f'camera_timeout_s must be from 0.01 to 3600, not {self.camera_timeout_s}'
+            )
+        _ = self.options
+
+    @cached_property
+    def options(self) -> Options:
+        """The part that the pipeline reads."""
+        return Options(self.threshold, self.search_region, self.sign_size_m)
+
+
+def check_topic(parameter: str, topic: str) -> None:
+    """Refuse a name that ROS doesn't allow."""
+    try:
+        validate_topic_name(topic)
+    except InvalidTopicNameException as error:
+        raise InputError(f'{parameter}: {error}') from error

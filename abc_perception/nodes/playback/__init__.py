@@ -1,0 +1,1 @@
+"""The `source` and `replay` nodes, which publish frames."""

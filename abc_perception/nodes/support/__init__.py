@@ -1,0 +1,1 @@
+"""What the nodes and the launch files share."""

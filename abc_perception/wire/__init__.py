@@ -1,0 +1,1 @@
+"""What travels between nodes, and how: topics, messages, stamps and DDS profiles."""

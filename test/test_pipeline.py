@@ -1,0 +1,125 @@
+import math
+import subprocess
+import sys
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+
+from abc_perception.errors import FrameError, InputError
+from abc_perception.options import Options
+from abc_perception.pipeline import MAX_CROPS, Pipeline
+from abc_perception.sim.still_frames import wall_of
+from abc_perception.vision.crops import cut_crops
+from abc_perception.vision.distance import Lens
+from abc_perception.vision.runtime import Network
+from drawn import LIMIT_30, STOP, YIELD, camera_info, frame_with, stop_frame
+
+
+def fine_labels(pipeline, frame):
+    return sorted(sign.label for sign in list(pipeline.process(frame))[-1].signs)
+
+
+def test_a_stage_runs_only_when_its_level_is_asked_for(pipeline, monkeypatch):
+    calls, run = [], Network.__call__
+    monkeypatch.setattr(
+        Network, '__call__', lambda self, batch: calls.append(batch.dtype) or run(self, batch)
+    )
+    levels = pipeline.process(stop_frame())
+    for later_stages, label in enumerate(['urgent', 'give_way', 'stop']):
+        assert next(levels).main_sign.label == label
+        assert calls.count(np.float32) == later_stages
+
+
+def test_several_signs_keep_their_order_and_the_urgent_one_leads(pipeline):
+    levels = list(pipeline.process(frame_with((LIMIT_30, 100, 90, 80), (YIELD, 450, 130, 40))))
+    assert len({tuple((s.box, s.track_id) for s in level.signs) for level in levels}) == 1
+    assert len(levels[0].signs) == 2
+    assert [level.main_sign.label for level in levels] == ['urgent', 'give_way', 'yield']
+
+
+@pytest.mark.parametrize('size', [22, 32, 50, 75, 110, 170, 260, 400])
+def test_a_sign_of_any_size_is_found_once(pipeline, size):
+    assert fine_labels(pipeline, frame_with((STOP, 200, 40, size))) == ['stop']
+
+
+@pytest.mark.parametrize(
+    ('class_id', 'label'),
+    [(33, 'turn_right'), (34, 'turn_left'), (38, 'keep_right'), (39, 'keep_left')],
+)
+def test_arrows_are_not_mirrored(pipeline, class_id, label):
+    assert fine_labels(pipeline, frame_with((class_id, 300, 100, 48))) == [label]
+
+
+def test_an_empty_hall_is_clear_at_every_level(pipeline):
+    assert [(level.signs, level.urgent) for level in pipeline.process(frame_with())] == [
+        ((), False)
+    ] * 3
+
+
+def test_signs_outside_the_search_region_do_not_count(pipeline):
+    pipeline.options = Options(search_region=(0.5, 0, 1, 1))
+    assert fine_labels(pipeline, frame_with((STOP, 100, 90, 50), (LIMIT_30, 450, 90, 50))) == [
+        'speed_limit_30'
+    ]
+
+
+def test_distance_needs_a_lens_and_a_size_and_holds_at_any_resolution(pipeline):
+    lens = Lens.from_camera_info(camera_info(560))
+    assert math.isnan(next(pipeline.process(stop_frame(), lens=lens)).main_sign.distance)
+    pipeline.options = Options(sign_size_m=0.1)
+    assert math.isnan(next(pipeline.process(stop_frame())).main_sign.distance)
+    for frame in (stop_frame(), cv2.resize(stop_frame(), (960, 720))):
+        assert next(pipeline.process(frame, lens=lens)).main_sign.distance == pytest.approx(
+            1, rel=0.12
+        )
+    assert Lens.from_camera_info(camera_info(0)) is None
+
+
+def test_an_unsure_level_says_unknown_and_stays_urgent(bundle):
+    doubtful = replace(bundle, thresholds=replace(bundle.thresholds, label=1))
+    blurred = cv2.blur(stop_frame(), (5, 5))
+    last = list(Pipeline(doubtful).process(blurred))[-1].main_sign
+    assert (last.label, last.class_id, last.urgent) == ('unknown', -1, True)
+
+
+def test_one_stop_among_100_signs_is_found_and_more_than_the_limit_is_refused(pipeline):
+    first = next(pipeline.process(wall_of([1] * 77 + [STOP] + [1] * 22)))
+    assert (len(first.signs), sum(sign.urgent for sign in first.signs)) == (100, 1)
+    with pytest.raises(FrameError, match=f'the limit is {MAX_CROPS}'):
+        next(pipeline.process(np.tile(wall_of([1] * 100), (2, 2, 1))))
+
+
+@pytest.mark.parametrize('glow', [0, 120])
+def test_a_covered_lens_is_no_all_clear(pipeline, glow):
+    finger = np.linspace(0, 1, 640)[:, None] * (0, 0, glow)
+    noise = np.random.default_rng(0).normal(14, 5, (480, 640, 3))
+    with pytest.raises(FrameError, match='featureless'):
+        next(pipeline.process((finger + noise).clip(0, 255).astype(np.uint8)))
+
+
+def test_a_mono_camera_is_no_all_clear(pipeline):
+    grey = cv2.cvtColor(cv2.cvtColor(stop_frame(), cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
+    with pytest.raises(FrameError, match='needs colour'):
+        next(pipeline.process(grey))
+
+
+def test_a_crop_past_the_edge_keeps_the_sign_centred():
+    frame = np.zeros((50, 50, 3), np.uint8)
+    frame[3:7, 3:7] = 255
+    (crop,) = cut_crops(frame, np.array([[0.0, 0, 10, 10]]), size=20, margin=0.5)
+    assert np.argwhere(crop[..., 0]).mean(axis=0).tolist() == [9.5, 9.5]
+
+
+@pytest.mark.parametrize(
+    'change', [{'threshold': 1.5}, {'sign_size_m': math.nan}, {'search_region': (0.6, 0, 0.4, 1)}]
+)
+def test_options_out_of_range_are_refused(change):
+    with pytest.raises(InputError, match=next(iter(change))):
+        Options(**change)
+
+
+def test_the_commands_import_neither_ros_nor_torch():
+    code = 'import sys, abc_perception.commands.cli; print({"torch", "rclpy"} & set(sys.modules))'
+    assert subprocess.check_output([sys.executable, '-c', code], text=True).strip() == 'set()'

@@ -1,0 +1,1 @@
+"""From trained networks to verified ONNX graphs."""

@@ -1,0 +1,92 @@
+"""Export networks to ONNX, one graph for each stage, and check them against torch."""
+
+import io
+import warnings
+
+import numpy as np
+import onnx
+import torch
+from torch import Tensor, nn
+
+from abc_perception.bundle import stage_file
+from abc_perception.vision.runtime import Network
+from abc_training.models.skeleton import AbcNetwork
+from abc_training.tasks.classifier import predict
+
+OPSET, IR_VERSION = 17, 8
+"""What the ONNX Runtime builds for older JetPacks can load."""
+_TOLERANCE = 2e-3
+
+
+class ExportError(RuntimeError):
+    """An exported graph disagrees with the network it was made from."""
+
+
+class _CalibratedStage(nn.Module):
+    def __init__(self, stage: nn.Module, temperature: float, *, last: bool) -> None:
+        super().__init__()
+        self.stage, self.temperature, self.last = stage, temperature, last
+
+    def forward(self, features: Tensor) -> tuple[Tensor, ...]:
+        logits, features = self.stage(features)
+        probabilities = (logits / self.temperature).softmax(1)
+        return (probabilities,) if self.last else (probabilities, features)
+
+
+@torch.no_grad()
+def export_proposer(proposer: nn.Module, picture: Tensor) -> bytes:
+    """Return a graph for pictures of any size, verified on the given one."""
+    axes = {'picture': {1: 'height', 2: 'width'}, 'maps': {2: 'rows', 3: 'columns'}}
+    graph = export_graph(proposer, picture[None, :32, :48], axes)
+    _verify('proposer', Network(graph)(picture[None].numpy())[0], proposer(picture[None]))
+    return graph
+
+
+@torch.no_grad()
+def export_stages(
+    network: AbcNetwork, temperatures: list[float], crops: Tensor
+) -> dict[str, bytes]:
+    """Return a graph for each stage. Run in a chain on the crops, they match the whole network."""
+    graphs = {}
+    expected = predict(network, crops)
+    features = crops.numpy()
+    for index, (stage, temperature) in enumerate(zip(network.stages, temperatures, strict=True)):
+        last = index == len(temperatures) - 1
+        names = ['input', 'probabilities'] + ([] if last else ['features'])
+        module = _CalibratedStage(stage, temperature, last=last)
+        graph = export_graph(
+            module, torch.from_numpy(features[:2]), {n: {0: 'crops'} for n in names}
+        )
+        outputs = Network(graph)(features)
+        _verify(stage_file(index), outputs[0], (expected[index] / temperature).softmax(1))
+        graphs[stage_file(index)], features = graph, outputs[-1]
+    return graphs
+
+
+def export_graph(module: nn.Module, example: Tensor, axes: dict[str, dict[int, str]]) -> bytes:
+    """Export a module. `axes` names its input, then its outputs, with each one's free axes."""
+    stream = io.BytesIO()
+    first, *others = axes
+    with warnings.catch_warnings():
+        # The newer exporter writes opset 18 and up.
+        warnings.simplefilter('ignore', DeprecationWarning)
+        torch.onnx.export(
+            module.eval(),
+            (example,),
+            stream,  # type: ignore[arg-type]
+            dynamo=False,
+            opset_version=OPSET,
+            input_names=[first],
+            output_names=others,
+            dynamic_axes=axes,
+        )
+    model = onnx.load_from_string(stream.getvalue())
+    model.ir_version = IR_VERSION
+    onnx.checker.check_model(model)
+    return bytes(model.SerializeToString())
+
+
+def _verify(name: str, exported: np.ndarray, expected: Tensor) -> None:
+    difference = np.abs(exported - expected.numpy()).max()
+    if not difference <= _TOLERANCE:
+        raise ExportError(f'{name} differs from torch by {difference:.3g}')

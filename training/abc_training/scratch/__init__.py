@@ -1,0 +1,1 @@
+"""Train a whole bundle from the public data sets and our own drawings."""

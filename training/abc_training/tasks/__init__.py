@@ -1,0 +1,1 @@
+"""What the networks are taught: batches, losses and hard negatives."""
