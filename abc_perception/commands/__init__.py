@@ -1,1 +1,1 @@
-"""The subcommands of `abc-perception`. Each has `add_arguments` and `run`."""
+"""The subcommands of `abc-perception`: each module here that has `add_arguments` and `run`."""

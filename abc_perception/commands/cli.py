@@ -3,27 +3,29 @@
 import argparse
 import logging
 import os
+import pkgutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from importlib import import_module
 from types import ModuleType
 
-from abc_perception.commands import bench, doctor, evaluate, make_bag, predict, soak, transport
+from abc_perception import commands
 from abc_perception.errors import INTERRUPTED, REFUSED, InputError
 
 
 def dispatch(program: str, modules: Sequence[ModuleType], arguments: Sequence[str] | None) -> int:
     """Run the chosen subcommand, and turn bad input into a message and an exit status."""
-    commands = {m.__name__.rpartition('.')[2].replace('_', '-'): m for m in modules}
+    by_name = {_command_name(module.__name__): module for module in modules}
     parser = argparse.ArgumentParser(prog=program)
     choices = parser.add_subparsers(required=True, dest='command')
-    for name, module in commands.items():
+    for name, module in by_name.items():
         module.add_arguments(
             choices.add_parser(name, help=module.__doc__, description=module.__doc__)
         )
     options = parser.parse_args(arguments)
     logging.basicConfig(format='%(levelname)s: %(message)s')
     try:
-        return int(commands[options.command].run(options))
+        return int(by_name[options.command].run(options))
     except BrokenPipeError:  # As with `| head`. Python would complain again when it flushes.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
@@ -35,6 +37,17 @@ def dispatch(program: str, modules: Sequence[ModuleType], arguments: Sequence[st
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    """Run the command."""
-    commands = predict, evaluate, make_bag, doctor, bench, transport, soak
-    return dispatch('abc-perception', commands, arguments)
+    """Run a subcommand. Only its module is imported, unless the list of all must be shown."""
+    arguments = sys.argv[1:] if arguments is None else arguments
+    names = [info.name for info in pkgutil.iter_modules(commands.__path__, f'{commands.__name__}.')]
+    chosen = _subcommands(name for name in names if _command_name(name) in arguments[:1])
+    return dispatch('abc-perception', chosen or _subcommands(names), arguments)
+
+
+def _subcommands(module_names: Iterable[str]) -> list[ModuleType]:
+    modules = map(import_module, module_names)
+    return [module for module in modules if hasattr(module, 'add_arguments')]
+
+
+def _command_name(module_name: str) -> str:
+    return module_name.rpartition('.')[2].replace('_', '-')
