@@ -1,12 +1,12 @@
 """`make demo`: the real nodes over real DDS, on the simulated track or on a recording."""
 
+import subprocess
 import sys
 import time
 from pathlib import Path
 
 import rclpy
 
-from abc_perception.commands import cli
 from abc_perception.errors import INTERRUPTED
 from abc_perception.frames.bags.writer import BagWriter
 from abc_perception.nodes.demo.observer import CRUISE_SPEED, DemoObserver
@@ -60,8 +60,9 @@ def _drive(folder: Path) -> int:
         print('error: the car did not stop before the sign and then drive on', file=sys.stderr)
         return 1
     print(f'\n{observer.describe_stop()}')
-    print('These are our own drawn signs: the scores say nothing about real ones.\n')
-    return cli.main(['evaluate', str(folder / 'bag'), '--out', str(folder)])
+    print('These are our own drawn signs: the scores say nothing about real ones.\n', flush=True)
+    evaluate = ['-m', 'abc_perception', 'evaluate', str(folder / 'bag'), '--out', str(folder)]
+    return subprocess.call([sys.executable, *evaluate])
 
 
 if __name__ == '__main__':
