@@ -16,7 +16,7 @@ from rclpy.signals import SignalHandlerOptions
 from abc_perception.errors import REFUSED, InputError
 from abc_perception.nodes.support.parameter_files import with_even_lists
 
-_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
 
 
 class Program(Protocol):
@@ -30,7 +30,6 @@ class Exit:
     """Lets any thread end the program."""
 
     def __init__(self) -> None:
-        """Start with the program running."""
         self.requested = False
         self.status = 0
         self.error: BaseException | None = None
@@ -64,7 +63,9 @@ def run(make_node: Callable[[Exit], Program], arguments: list[str] | None = None
     shutdown = Exit()
     # rclpy's own handlers would close the context before a node could send its last message.
     for number in _SIGNALS:
-        signal.signal(number, shutdown.request)
+        under_nohup = number == signal.SIGHUP and signal.getsignal(number) == signal.SIG_IGN
+        if not under_nohup:
+            signal.signal(number, shutdown.request)
     try:
         _init(sys.argv if arguments is None else arguments)
         _spin(make_node(shutdown), shutdown)
