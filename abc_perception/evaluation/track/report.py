@@ -1,0 +1,97 @@
+"""Present the benchmark as text, and its errors as contact sheets."""
+
+import base64
+import io
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from PIL import Image, ImageDraw
+
+from abc_perception.evaluation.accuracy import SMALLEST_SIGN
+from abc_perception.evaluation.gallery import Gallery
+
+_TILE_WIDTH, _CAPTION_HEIGHT = 160, 26
+_TILE_HEIGHT = _TILE_WIDTH + _CAPTION_HEIGHT
+_COLUMNS, _TILES_A_SHEET = 8, 40
+_PAGE = """<!doctype html>
+<meta charset="utf-8">
+<title>Track benchmark</title>
+<pre>{{ text }}</pre>
+{% for sheet in sheets %}<h2>{{ sheet }}</h2><img src="{{ sheet }}" alt="{{ sheet }}">
+{% endfor %}"""
+
+
+def as_text(summary: dict[str, Any]) -> str:
+    """Return the headline figures, then each run by class, by size and by approach."""
+    lines = [f'Signs {SMALLEST_SIGN} px and wider, except by size and in approaches']
+    lines += [f'  {name:<44}{_cell(share)}' for name, share in summary['headline'].items()]
+    for name, run in summary['runs'].items():
+        title = f'{name}: {run["frames"]} frames, {run["refused"]} refused'
+        if run['false_frames']:
+            title += f', {run["false_frames"]["count"]} false'
+        lines += ['', title, *_run_lines(run)]
+    return '\n'.join(lines)
+
+
+def write_report(summary: dict[str, Any], gallery: Gallery, folder: Path) -> None:
+    """Write track.json, the contact sheets, and track.html, which shows the text and the sheets."""
+    for stale in folder.glob('track-errors-*.png'):
+        stale.unlink()
+    by_run = defaultdict(list)
+    for entry in sorted(gallery.entries, key=lambda entry: entry['kind']):
+        by_run[entry['kind'].partition('/')[0].replace(':', '-')].append(entry)
+    sheets = []
+    for run, entries in by_run.items():
+        for page, first in enumerate(range(0, len(entries), _TILES_A_SHEET), 1):
+            sheets.append(f'track-errors-{run}-{page}.png')
+            sheet = _contact_sheet(entries[first : first + _TILES_A_SHEET])
+            sheet.save(folder / sheets[-1], compress_level=1)
+    (folder / 'track.json').write_text(json.dumps(summary, indent=2) + '\n', encoding='utf-8')
+    page_text = jinja2.Template(_PAGE, autoescape=True).render(text=as_text(summary), sheets=sheets)
+    (folder / 'track.html').write_text(page_text, encoding='utf-8')
+
+
+def _run_lines(run: dict[str, Any]) -> Iterator[str]:
+    def row(name: str, figures: dict[str, Any]) -> str:
+        return f'  {name:<18}' + ''.join(_cell(figures[k]) for k in ('found', 'right', 'urgent'))
+
+    sizes = {size: figures for size, figures in run['sizes'].items() if figures['found']['total']}
+    if sizes or run['classes']:
+        yield f'{"found":>38}{"right":>18}{"urgent":>18}   IoU  read as'
+    for label, figures in run['classes'].items():
+        overlap = f'{figures["median_iou"]:.2f}' if figures['median_iou'] else '   -'
+        wrong = ', '.join(f'{name} {count}' for name, count in figures['read_as'].items())
+        yield f'{row(label, figures)}  {overlap}  {wrong}'.rstrip()
+    yield from (row(f'{size} px', figures) for size, figures in sizes.items())
+
+    columns = 'frames', 'level_1', 'named', 'ids', 'first_level_1', 'first_named', 'lead_frames'
+    if run['approaches']:
+        yield f'  {"approach from":<22}' + ''.join(f'  {column:>6}' for column in columns)
+    for approach in run['approaches']:
+        values = ('-' if approach[column] is None else approach[column] for column in columns)
+        cells = (f'  {v:>{max(len(c), 6)}}' for c, v in zip(columns, values, strict=True))
+        yield f'  {approach["start"]:<22}{"".join(cells)}'
+
+
+def _cell(share: dict[str, Any]) -> str:
+    if not share['total']:
+        return f'{"-":>18}'
+    digits = 2 if 0 < share['share'] < 0.02 else 0
+    return f'{share["count"]}/{share["total"]}'.rjust(12) + f'{share["share"]:6.{digits}%}'
+
+
+def _contact_sheet(entries: list[dict[str, str]]) -> Image.Image:
+    rows = -(-len(entries) // _COLUMNS)
+    sheet = Image.new('RGB', (_COLUMNS * _TILE_WIDTH, rows * _TILE_HEIGHT))
+    for index, entry in enumerate(entries):
+        tile = Image.new('RGB', (_TILE_WIDTH - 2, _TILE_HEIGHT))
+        tile.paste(Image.open(io.BytesIO(base64.b64decode(entry['jpeg']))), (0, _CAPTION_HEIGHT))
+        caption = f'{entry["kind"].partition("/")[2]} {entry["detail"]}\n{entry["frame"][-26:]}'
+        ImageDraw.Draw(tile).text((1, 1), caption.encode('ascii', 'replace').decode(), spacing=1)
+        row, column = divmod(index, _COLUMNS)
+        sheet.paste(tile, (column * _TILE_WIDTH, row * _TILE_HEIGHT))
+    return sheet

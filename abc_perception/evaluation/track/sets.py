@@ -1,0 +1,136 @@
+"""The validation sets: where their frames lie, and what each frame shows."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from abc_perception.arrays import Box
+from abc_perception.errors import InputError
+from abc_perception.evaluation.labels.files import read_label_entries
+from abc_perception.frames.ordering import natural_order
+from abc_perception.frames.sources import Frame, read_frames
+from abc_perception.hierarchy import UNKNOWN, Hierarchy
+from abc_perception.vision.boxes import share_inside
+
+LABELS = Path(__file__).resolve().parents[3] / 'validation'
+"""The project's own labels. They are in a checkout, but not in an installed package."""
+
+IGNORE = 'ignore'
+"""Something illegible, ambiguous or cut off. No answer to it is right or wrong."""
+NO_SIGN = 'no_sign'
+"""The back or the edge of a sign, or an unlit light."""
+_ANY_LIGHT = 'trafficlight'
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A labelled box."""
+
+    label: str
+    box: Box
+
+
+@dataclass(frozen=True)
+class TrackSet:
+    """Some of the pictures or videos in a copy of a public repository."""
+
+    repository: str
+    """The copy's name in the data folder."""
+    pattern: str
+    labelled: bool = True
+    """Whether the labels folder has a CSV file for it."""
+    voc_names: Mapping[str, str] = field(default_factory=dict)
+    """Our labels for the names in the set's own VOC files, if it has any."""
+    complete: bool = True
+    """Whether every urgent sign is labelled, so that any other urgent answer is false."""
+
+    def files(self, data: Path) -> list[Path]:
+        """List the pictures or videos, without the augmented copies that one set holds."""
+        found = (data / self.repository).glob(self.pattern)
+        return natural_order(file for file in found if not file.name.startswith(('aug', '.')))
+
+
+_TOYS = 'models/object_detection/data/images/*/*.[jp][pn]g'
+_TOY_NAMES = {
+    'Stop Sign': 'stop',
+    'Red Traffic Light': 'red_light',
+    'Green Traffic Light': 'green_light',
+    'Straight Or Left Sign': 'ahead_or_left',
+    'Straight Or Right Sign': 'ahead_or_right',
+    'Speed Limit 25': UNKNOWN,
+    'Speed Limit 35': UNKNOWN,
+    'Speed Limit 40': IGNORE,
+    'Speed Limit 50': IGNORE,
+}
+_ROAD_NAMES = {
+    'stop': 'stop',
+    'crosswalk': 'crosswalk',
+    'speedlimit': 'speed_limit',
+    'trafficlight': _ANY_LIGHT,
+}
+SETS = {
+    'bfmc_track': TrackSet('bfmc_track', 'Annotation/track_images/*.jpg'),
+    'bfmc_stills': TrackSet('bfmc_stills', 'image data/*.[jp][pn]g'),
+    'jetracer': TrackSet('jetracer', 'smart_city/datasets/urban_pseudo/images/*/*.jpg'),
+    'toy_home': TrackSet('toy_home', _TOYS, voc_names=_TOY_NAMES),
+    'deeppicar': TrackSet('deeppicar', _TOYS, voc_names=_TOY_NAMES),
+    'puzzlebot': TrackSet('puzzlebot', 'scripts/videos/[GSTW]*.mp4'),
+    'road_signs': TrackSet('road_signs', 'images/*.png', voc_names=_ROAD_NAMES, complete=False),
+    'indoor': TrackSet('indoor', 'nbs/frames/*.jpg', labelled=False),
+    'deeppicar_lanes': TrackSet(
+        'deeppicar', 'models/lane_navigation/data/images/*.png', labelled=False
+    ),
+    'jetracer_lanes': TrackSet(
+        'jetracer', 'yolo_lane_following/dataset/images/*/*.jpg', labelled=False
+    ),
+    'grocery': TrackSet('grocery', 'dataset/test/**/*.jpg', labelled=False),
+}
+
+
+def labelled_frames(
+    name: str, data: Path, labels: Path, hierarchy: Hierarchy
+) -> Iterator[tuple[Frame, list[Mark]]]:
+    """Yield a set's frames, each with what it shows."""
+    track_set = SETS[name]
+    marks = _read_marks(name, data, labels, hierarchy)
+    for file in track_set.files(data):
+        for frame in read_frames(file):
+            key = file.stem if frame.time is None else f'{file.stem}#{frame.number}'
+            yield frame, marks.pop(key, [])
+    if marks:
+        raise InputError(
+            f'{data / track_set.repository} lacks {len(marks)} of the labelled frames of {name}, '
+            f'such as "{min(marks)}"; docs/track-benchmark.md names the commit to use'
+        )
+
+
+def _read_marks(name: str, data: Path, labels: Path, hierarchy: Hierarchy) -> dict[str, list[Mark]]:
+    """Lay our rows over the set's own VOC boxes.
+
+    A row with a box replaces the VOC box of the same thing, if there is one. Rows with no box
+    name the frame's VOC lights in turn, and a light that no row names is ignored.
+    """
+    track_set = SETS[name]
+    added: dict[str, list[Mark]] = defaultdict(list)
+    colours: dict[str, list[str]] = defaultdict(list)
+    if track_set.labelled:
+        for frame, sign in read_label_entries(labels / f'{name}.csv', hierarchy):
+            if sign and sign.box:
+                added[frame].append(Mark(sign.label, sign.box))
+            elif sign:
+                colours[frame].append(sign.label)
+
+    marks = defaultdict(list, {frame: list(own) for frame, own in added.items()})
+    if track_set.voc_names:
+        for frame, sign in read_label_entries(data / track_set.repository, hierarchy):
+            if sign and sign.box and (label := track_set.voc_names.get(sign.label)):
+                if label == _ANY_LIGHT:
+                    label = colours[frame].pop(0) if colours[frame] else IGNORE
+                if not any(_same_thing(sign.box, mark.box) for mark in added[frame]):
+                    marks[frame].append(Mark(label, sign.box))
+    return marks
+
+
+def _same_thing(first: Box, second: Box) -> bool:
+    return min(share_inside(first, second), share_inside(second, first)) > 0.5
