@@ -4,17 +4,17 @@ from typing import Any
 
 from launch import LaunchDescription
 from launch.actions import OpaqueFunction
-from launch_ros.actions import Node
 
 from abc_perception.errors import REFUSED, InputError
 from abc_perception.nodes.support import launching
 from abc_perception.wire.topics import DEFAULT_IMAGE_TOPIC, SIM_IMAGE_TOPIC, SIM_REMAPPINGS
-from abc_perception.wire.transport import ANY_CAMERA, LARGE_FRAMES
 
 ARGUMENTS = {
     'image_topic': 'The camera; CompressedImage if it ends in /compressed. Unset: camera/image_raw',
     'source': 'With no camera driver running: a camera device, video, folder or bag, or "sim"',
     'brake': 'true puts the brake guard between cmd_vel_in and cmd_vel',
+    'preset': "A competition's parameters, under params_file: bfmc or caudri",
+    'record': 'A folder for a bag of the run. Nothing in it is overwritten',
     'namespace': 'For every node and topic',
     'use_sim_time': 'true follows /clock',
     **launching.PERCEPTION_ARGUMENTS,
@@ -27,22 +27,19 @@ def generate_launch_description() -> LaunchDescription:
 
 
 def _nodes(context: Any) -> list[Any]:
+    launching.warn_of_unknown(context, ARGUMENTS)
     given = dict(context.launch_configurations)
     brake, use_sim_time = launching.flag(given, 'brake'), launching.flag(given, 'use_sim_time')
     common = {} if use_sim_time is None else {'use_sim_time': use_sim_time}
 
-    def node(
-        name: str, parameters: dict[str, Any], profile: str = LARGE_FRAMES, **options: Any
-    ) -> Any:
-        overrides = common | parameters
-        return Node(
-            package='abc_perception',
-            executable=name,
-            name=name,
+    def node(name: str, parameters: dict[str, Any], **options: Any) -> Any:
+        return launching.node(
+            given,
+            name,
+            common | parameters,
+            files=launching.parameter_files(given),
+            own_camera=bool(given['source']),
             namespace=given['namespace'] or None,
-            parameters=[*launching.parameter_files(given), *([overrides] if overrides else [])],
-            additional_env=launching.transport(given, profile),
-            output='screen',
             on_exit=_end_if_refused,
             **options,
         )
@@ -64,11 +61,12 @@ def _nodes(context: Any) -> list[Any]:
             nodes.append(node('source', launching.texts(given, 'source', 'image_topic')))
         if brake:
             nodes.append(node('brake_guard', {}, respawn=True))
+    if given['record']:
+        nodes.append(node('recorder', {'folder': given['record']}))
     nodes.append(
         node(
             'perception',
             launching.texts(given, 'image_topic', 'model', 'device'),
-            LARGE_FRAMES if given['source'] else ANY_CAMERA,
             respawn=True,
             respawn_delay=0.5,
         )

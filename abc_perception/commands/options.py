@@ -10,6 +10,7 @@ import cv2
 from abc_perception.bundle import Bundle
 from abc_perception.evaluation.inputs import Input
 from abc_perception.evaluation.labels.matching import NO_SIGNS
+from abc_perception.frames.mounting import ROTATIONS, Mounting
 from abc_perception.hierarchy import Hierarchy
 from abc_perception.options import WHOLE_FRAME, Options
 from abc_perception.pipeline import Pipeline
@@ -64,6 +65,21 @@ def checked_node(options: Namespace) -> tuple[dict[str, Any], int]:
     return parameters, pipeline.level_count
 
 
+def add_mounting(parser: ArgumentParser) -> None:
+    """Add the options that make a camera's pictures upright and their colours true."""
+    parser.add_argument(
+        '--rotate', default=0, type=int, choices=ROTATIONS, help='turn each frame clockwise'
+    )
+    parser.add_argument(
+        '--swap-red-blue', action='store_true', help='for a camera whose red looks blue'
+    )
+
+
+def mounting_from(options: Namespace) -> Mounting:
+    """Return what `add_mounting`'s options describe."""
+    return Mounting(options.rotate, options.swap_red_blue)
+
+
 def add_pipeline(parser: ArgumentParser) -> None:
     """Add the options that match the perception node's parameters."""
     add_runtime(parser)
@@ -95,7 +111,7 @@ def add_labels(parser: ArgumentParser) -> None:
     parser.add_argument(
         '--labels',
         metavar='PATH',
-        help=f'CSV, gt.txt, a folder of VOC or YOLO files, or "{NO_SIGNS}" for no signs at all',
+        help=f'a file or folder of labels in any usual format, or "{NO_SIGNS}" for no signs at all',
     )
     add_rename(parser)
     parser.add_argument(

@@ -14,10 +14,11 @@ from abc_perception.errors import FrameError, InputError
 from abc_perception.frames.bags.reader import Bag, BagError, Record, is_bag
 from abc_perception.frames.bags.types import CAMERA_INFO, COMPRESSED_IMAGE, IMAGE
 from abc_perception.frames.decoding import decode_message, read_picture
+from abc_perception.frames.mounting import UPRIGHT, Mounting
 from abc_perception.frames.ordering import natural_order
 from abc_perception.vision.distance import Lens
 from abc_perception.wire.stamps import NANOSECONDS
-from abc_perception.wire.topics import DEBUG_TOPIC, camera_info_topic
+from abc_perception.wire.topics import DEBUG_TOPIC, camera_info_topic, is_rectified
 
 PICTURE_SUFFIXES = ('.jpg', '.jpeg', '.png', '.ppm', '.pgm', '.bmp', '.tif', '.tiff', '.webp')
 
@@ -35,11 +36,16 @@ class Frame:
     pixels: Picture | None = None
     record: Record | None = None
     camera_info: Any = None
+    mounting: Mounting = UPRIGHT
+    """`picture` and `lens` apply it."""
 
     @property
     def lens(self) -> Lens | None:
         """The camera's calibration, if it is known."""
-        return Lens.from_camera_info(self.camera_info) if self.camera_info else None
+        if not self.camera_info:
+            return None
+        rectified = bool(self.record and is_rectified(self.record.topic))
+        return self.mounting.lens(Lens.from_camera_info(self.camera_info, rectified=rectified))
 
     @property
     def is_compressed(self) -> bool:
@@ -47,7 +53,10 @@ class Frame:
         return bool(self.record and hasattr(self.record.message, 'format'))
 
     def picture(self) -> Picture:
-        """Return the pixels, or raise FrameError."""
+        """Return the upright pixels, or raise FrameError."""
+        return self.mounting.picture(self._decoded())
+
+    def _decoded(self) -> Picture:
         if self.file:
             return read_picture(self.file)
         if self.pixels is not None:

@@ -10,14 +10,16 @@ _LEAST_DETAIL = 5
 """Grey levels by which some patch must differ from its surroundings."""
 
 
-def check_searchable(frame: Picture) -> None:
+def check_searchable(frame: Picture, *, needs_colour: bool = True) -> None:
     """Raise FrameError for a frame that is too small, or comes from a mono camera."""
     height, width = frame.shape[:2]
     if min(width, height) < SMALLEST_FRAME:
         raise FrameError(f'{width}x{height} is too small: the least is {SMALLEST_FRAME} a side')
     # One row settles nearly every frame. The wider look finds a lone sign on a grey ground.
     samples = frame[height // 2, ::16], frame[::4, ::4]
-    if all(pixels[..., 0].tobytes() == pixels[..., 2].tobytes() for pixels in samples):
+    if needs_colour and all(
+        pixels[..., 0].tobytes() == pixels[..., 2].tobytes() for pixels in samples
+    ):
         check_has_features(frame)
         raise FrameError('the frame is grey, but the model needs colour to find signs')
 

@@ -6,26 +6,78 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
+import cv2
+import numpy as np
+
+from abc_perception.arrays import Box
+
+_FISHEYE_MODELS = ('equidistant', 'fisheye')
+_COEFFICIENT_COUNTS = (4, 5, 8, 12, 14)
+"""The lengths of distortion that OpenCV takes. Its fisheye model takes the first."""
+
 
 @dataclass(frozen=True)
 class Lens:
-    """Focal lengths as shares of the frame's width and height, so they hold at any resolution."""
+    """A calibration. Lengths are shares of the frame's sides, so they hold at any resolution."""
 
     x: float
+    """The focal length, as a share of the width."""
     y: float
+    """The focal length, as a share of the height."""
+    centre: tuple[float, float] = (0.5, 0.5)
+    distortion: tuple[float, ...] = ()
+    """OpenCV's coefficients. Empty for a pinhole."""
+    is_fisheye: bool = False
+    rotate: int = 0
+    """Degrees by which the picture was turned clockwise after it left the camera."""
 
     @classmethod
-    def from_camera_info(cls, info: Any) -> Lens | None:
-        """Read a `sensor_msgs` CameraInfo. An uncalibrated one, all zeros, gives None."""
-        matrix = info.k if hasattr(info, 'k') else info.K  # ROS 1 spells it in capitals.
+    def from_camera_info(cls, info: Any, *, rectified: bool = False) -> Lens | None:
+        """Read a `sensor_msgs` CameraInfo. An uncalibrated one, all zeros, gives None.
+
+        K and D describe the camera's raw pictures, and P its rectified ones.
+        """
+        k, p, d = (camera_info_array(info, name) for name in 'kpd')
+        fx, fy, cx, cy = (
+            (p[0], p[5], p[2], p[6]) if rectified and p[0] else (k[0], k[4], k[2], k[5])
+        )
         width, height = info.roi.width or info.width, info.roi.height or info.height
-        if not (0 < matrix[0] < math.inf and 0 < matrix[4] < math.inf and width and height):
+        if not (fx > 0 and fy > 0 and width and height and math.isfinite(fx + fy + cx + cy)):
             return None
-        return cls(float(matrix[0]) / width, float(matrix[4]) / height)
+        centre = (cx - info.roi.x_offset) / width, (cy - info.roi.y_offset) / height
+        is_fisheye = info.distortion_model in _FISHEYE_MODELS
+        if rectified or not (is_fisheye or any(d)) or not math.isfinite(sum(d)):
+            return cls(fx / width, fy / height, centre)
+        count = 4 if is_fisheye else next((n for n in _COEFFICIENT_COUNTS if n >= len(d)), 14)
+        return cls(fx / width, fy / height, centre, (*d, *[0.0] * count)[:count], is_fisheye)
 
     def distance(self, width: float, height: float, sign_size: float) -> float:
-        """Return the depth of a sign that spans these shares of the frame, in `sign_size`'s unit.
+        """Return the depth of a sign that spans these shares of the frame, at its centre."""
+        box = (0.5 - width / 2, 0.5 - height / 2, 0.5 + width / 2, 0.5 + height / 2)
+        return self.distance_to(box, (1, 1), sign_size)
+
+    def distance_to(self, box: Box, frame_size: tuple[int, int], sign_size: float) -> float:
+        """Return the depth of the sign in this box, in `sign_size`'s unit.
 
         The longer side counts, because a sign seen at an angle is only narrower.
         """
-        return sign_size / max(width / self.x, height / self.y)
+        left, top, right, bottom = (
+            value / side for value, side in zip(box, frame_size * 2, strict=True)
+        )
+        for _ in range(self.rotate // 90):
+            left, top, right, bottom = top, 1 - right, bottom, 1 - left
+        if not self.distortion:
+            return sign_size / max((right - left) / self.x, (bottom - top) / self.y)
+        x, y = (left + right) / 2, (top + bottom) / 2
+        midpoints = np.array([[(left, y), (right, y), (x, top), (x, bottom)]])
+        matrix = np.array([(self.x, 0, self.centre[0]), (0, self.y, self.centre[1]), (0, 0, 1)])
+        undistort = cv2.fisheye.undistortPoints if self.is_fisheye else cv2.undistortPoints
+        rays = undistort(midpoints, matrix, np.array(self.distortion)).reshape(4, 2).tolist()
+        span = max(rays[1][0] - rays[0][0], rays[3][1] - rays[2][1])
+        # Past the edge of what was calibrated, the model folds over and the span means nothing.
+        return sign_size / span if 0 < span < 100 else math.nan
+
+
+def camera_info_array(info: Any, name: str) -> list[float]:
+    """Return the field `d`, `k`, `r` or `p` of a CameraInfo. ROS 1 spells them in capitals."""
+    return [float(value) for value in getattr(info, name if hasattr(info, name) else name.upper())]

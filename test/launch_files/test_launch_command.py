@@ -16,7 +16,7 @@ from geometry_msgs.msg import PoseStamped
 from launch import LaunchContext
 
 from abc_perception.nodes.support.local_graph import LocalGraph, stay_on_loopback
-from abc_perception.wire.transport import ANY_CAMERA, LARGE_FRAMES, PROFILE_VARIABLES
+from abc_perception.wire.transport import ANY_CAMERA, LARGE_FRAMES, PROFILE_VARIABLES, UDP
 from drawn import stop_frame, write_bag
 from probe import Probe
 
@@ -62,7 +62,7 @@ def test_no_arguments_and_ctrl_c(launch, probe):
 @pytest.mark.parametrize(
     ('given', 'environment', 'profiles'),
     [
-        ({'brake': 'true'}, {}, [LARGE_FRAMES, ANY_CAMERA]),
+        ({'brake': 'true'}, {}, [UDP, ANY_CAMERA]),
         ({'source': 'frames'}, {}, [LARGE_FRAMES, LARGE_FRAMES]),
         ({'dds_profile': 'none'}, {}, ['']),
         ({}, {'ROS_AUTOMATIC_DISCOVERY_RANGE': 'LOCALHOST'}, ['']),
@@ -103,12 +103,25 @@ def test_the_simulator_drives_no_real_car_and_killed_nodes_come_back(launch, pro
         probe.next(states, lambda state: state.max_speed > 0)
 
 
+def test_an_argument_wins_over_every_block_of_the_file_and_a_typo_is_named(launch, probe, tmp_path):
+    (tmp_path / 'own.yaml').write_text(
+        '/**: {ros__parameters: {image_topic: wildcard}}\n'
+        '/perception: {ros__parameters: {image_topic: exact}}\n'
+        '/**/perception: {ros__parameters: {image_topic: named}}\n'
+    )
+    launch('car.launch.py', 'params_file:=own.yaml', 'image_topic:=argument', 'brak:=true')
+    probe.until(lambda: 'no frames on' in launch.log())
+    assert 'no frames on /argument.' in launch.log()
+    assert 'Ignoring the argument "brak". Did you mean "brake"?' in launch.log()
+
+
 @pytest.mark.parametrize(
     ('argument', 'cause'),
     [
         ('model:=/absent', 'cannot use the model'),
         ('brake:=ture', 'true or false'),
         ('params_file:=no.yaml', 'does not exist'),
+        ('preset:=f1', 'preset must be one of'),
     ],
 )
 def test_bad_arguments_end_the_launch(launch, argument, cause):

@@ -11,15 +11,14 @@ from rclpy.signals import SignalHandlerOptions
 from abc_perception.nodes.doctor.checkup import CameraSample
 from abc_perception.nodes.perception.camera_input import CameraInput
 from abc_perception.nodes.perception.settings import check_topic
-from abc_perception.nodes.support.dds_profiles import by_default
+from abc_perception.nodes.support.dds_profiles import use_default_profile
 from abc_perception.wire.stamps import stamp_of
-from abc_perception.wire.transport import ANY_CAMERA
 
 
 def sample_camera(topic: str, seconds: float) -> CameraSample:
     """Wait up to `seconds` for a first frame, and then listen for as long again."""
     check_topic('--topic', topic)
-    os.environ.update(by_default(ANY_CAMERA))
+    use_default_profile('doctor')
     rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
     node, executor = rclpy.create_node(f'abc_doctor_{os.getpid()}'), SingleThreadedExecutor()
     sample = CameraSample(node.resolve_topic_name(topic))

@@ -1,7 +1,6 @@
 """The `perception` node: camera frames in, a prediction for each level out."""
 
 import gc
-import os
 import threading
 import time
 from typing import Any
@@ -15,14 +14,13 @@ from abc_perception.nodes.perception.debug_view import DebugView
 from abc_perception.nodes.perception.frame_worker import FrameWorker
 from abc_perception.nodes.perception.outputs import Outputs
 from abc_perception.nodes.perception.settings import FIXED, PerceptionSettings
-from abc_perception.nodes.support.dds_profiles import by_default
+from abc_perception.nodes.support.dds_profiles import use_default_profile
 from abc_perception.nodes.support.parameters import Parameters
 from abc_perception.nodes.support.process import Exit, run, steady_timer
 from abc_perception.nodes.support.ros_messages import diagnostics_message
 from abc_perception.pipeline import Pipeline
 from abc_perception.wire.health import Health, Severity
 from abc_perception.wire.stamps import stamp_of
-from abc_perception.wire.transport import ANY_CAMERA
 
 _MOST_LOST_AT_ONCE = 1000
 
@@ -126,7 +124,7 @@ class PerceptionNode(LifecycleNode):
 
 def main() -> int:
     """Run the node."""
-    os.environ.update(by_default(ANY_CAMERA))
+    use_default_profile('perception')
     return run(PerceptionNode)
 
 

@@ -1,16 +1,20 @@
 """What the launch files share. The `ros2` command imports it, so it needs nothing from pip."""
 
-import os
-from collections.abc import Mapping
+import atexit
+import difflib
+import json
+import tempfile
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
+from ament_index_python import get_package_share_directory
 from launch.actions import DeclareLaunchArgument
-from launch_ros.parameter_descriptions import ParameterValue
+from launch.logging import get_logger
+from launch_ros.actions import Node
 
 from abc_perception.errors import InputError
-from abc_perception.nodes.support.dds_profiles import by_default, using
-from abc_perception.wire.transport import LARGE_FRAMES, STOCK_TRANSPORT, user_chose_transport
+from abc_perception.nodes.support.dds_profiles import NO_PROFILE, profile_variables
 
 PERCEPTION_ARGUMENTS = {
     'model': "A bundle's folder. Unset: the shipped model",
@@ -18,6 +22,9 @@ PERCEPTION_ARGUMENTS = {
     'params_file': 'Your copy of config/car.yaml, or the part of it that you change',
     'dds_profile': 'A Fast DDS profile, or "none". Unset: ours, unless you chose a transport',
 }
+_LAST_BLOCK = '/**/**'
+"""ROS merges the blocks that share a key, across files, and applies them in the order in which
+their keys first appeared. This key matches every node and is in nobody's file, so it comes last."""
 
 
 def declare(arguments: Mapping[str, str]) -> list[Any]:
@@ -26,6 +33,19 @@ def declare(arguments: Mapping[str, str]) -> list[Any]:
         DeclareLaunchArgument(name, default_value='', description=text)
         for name, text in arguments.items()
     ]
+
+
+def warn_of_unknown(context: Any, known: Collection[str]) -> None:
+    """Name the arguments on the command line that the launch file ignores.
+
+    It is no error, since they may be meant for a file that includes this one.
+    """
+    for argument in context.argv:
+        name, is_argument, _ = argument.partition(':=')
+        if is_argument and name not in known:
+            meant = difflib.get_close_matches(name, known, 1)
+            hint = f'Did you mean "{meant[0]}"?' if meant else 'Parameters go in params_file.'
+            get_logger('abc_perception').warning(f'Ignoring the argument "{name}". {hint}')
 
 
 def flag(given: Mapping[str, str], name: str) -> bool | None:
@@ -37,22 +57,59 @@ def flag(given: Mapping[str, str], name: str) -> bool | None:
 
 
 def texts(given: Mapping[str, str], *names: str) -> dict[str, Any]:
-    """Turn the arguments that are set into parameters that stay text, whatever they look like."""
-    return {name: ParameterValue(given[name], value_type=str) for name in names if given[name]}
+    """Return those of the named arguments that are set."""
+    return {name: given[name] for name in names if given[name]}
 
 
 def parameter_files(given: Mapping[str, str]) -> list[str]:
-    """Return the user's file, if any. The nodes' own defaults are those of config/car.yaml."""
-    return [_existing(given, 'params_file')] if given['params_file'] else []
+    """Return the preset and then the user's file, if any. The nodes' defaults are car.yaml's."""
+    preset = [_preset(given['preset'])] if given.get('preset') else []
+    return preset + ([_existing(given, 'params_file')] if given['params_file'] else [])
 
 
-def transport(given: Mapping[str, str], ours: str = LARGE_FRAMES) -> dict[str, str]:
-    """Return the variables that give a launched node one of our profiles, or the user's."""
-    if given['dds_profile'] == 'none':
-        return {} if user_chose_transport(os.environ) else STOCK_TRANSPORT
-    if given['dds_profile']:
-        return using(Path(_existing(given, 'dds_profile')))
-    return by_default(ours)
+def node(
+    given: Mapping[str, str],
+    name: str,
+    overrides: Mapping[str, Any],
+    *,
+    files: Collection[str],
+    own_camera: bool,
+    **options: Any,
+) -> Any:
+    """Describe one of our nodes, with its DDS profile. `overrides` win over anything in `files`.
+
+    `own_camera` says that one of our nodes sends the frames. `options` go to launch_ros's Node.
+    """
+    choice = given['dds_profile']
+    if choice not in ('', NO_PROFILE):
+        choice = _existing(given, 'dds_profile')
+    return Node(
+        package='abc_perception',
+        executable=name,
+        name=name,
+        parameters=[*files, *([_overrides_file(overrides)] if overrides else [])],
+        additional_env=profile_variables(name, choice=choice, own_camera=own_camera),
+        output='screen',
+        **options,
+    )
+
+
+def _overrides_file(overrides: Mapping[str, Any]) -> str:
+    """Write a parameter file that lasts as long as the launch. JSON keeps text such as "0" text."""
+    with tempfile.NamedTemporaryFile(
+        'w', encoding='utf-8', prefix='abc_launch_', suffix='.yaml', delete=False
+    ) as file:
+        json.dump({_LAST_BLOCK: {'ros__parameters': overrides}}, file, ensure_ascii=False)
+    atexit.register(Path(file.name).unlink, missing_ok=True)
+    return file.name
+
+
+def _preset(name: str) -> str:
+    folder = Path(get_package_share_directory('abc_perception'), 'config')
+    presets = {path.stem.removeprefix('preset-'): path for path in folder.glob('preset-*.yaml')}
+    if name.lower() not in presets:
+        raise InputError(f'preset must be one of {", ".join(sorted(presets))}, not "{name}"')
+    return str(presets[name.lower()])
 
 
 def _existing(given: Mapping[str, str], name: str) -> str:
@@ -60,3 +117,8 @@ def _existing(given: Mapping[str, str], name: str) -> str:
     if not path.is_file():
         raise InputError(f'{name}: {path} does not exist')
     return str(path)
+
+
+def transport(given: Mapping[str, str]) -> dict[str, str]:
+    """Return the variables that give a node of the replay its DDS profile."""
+    return profile_variables('replay', choice=given['dds_profile'])

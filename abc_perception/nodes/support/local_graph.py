@@ -15,9 +15,8 @@ from rclpy.signals import SignalHandlerOptions
 
 from abc_perception.entry_points import NODE_MODULES
 from abc_perception.nodes.support.dds_profiles import profile_path, using
-from abc_perception.wire.transport import PROFILE_VARIABLES
+from abc_perception.wire.transport import LOOPBACK, PROFILE_VARIABLES
 
-LOOPBACK = 'fastdds-loopback.xml'
 QUIET = ('--log-level', 'fatal')
 """Arguments for a perception node that would rightly complain of a camera that starts later."""
 

@@ -25,17 +25,19 @@ class MatchedSubscription:
         topic: str,
         callback: Callable[[Any], None],
         *,
+        depth: int = 1,
+        raw: bool = False,
         latched: bool = False,
         on_loss: Callable[[int], None] | None = None,
     ) -> None:
-        """Subscribe with depth 1.
+        """Subscribe. With `raw`, the callback gets serialised bytes.
 
         With `latched`, also take a message that was sent before. `on_loss` is told how many
         messages never arrived, where the middleware knows.
         """
         self._node, self._type, self._callback = node, message_type, callback
-        self._latched, self._on_loss = latched, on_loss
-        self._qos = QoSProfile(depth=1)
+        self._raw, self._latched, self._on_loss = raw, latched, on_loss
+        self._qos = QoSProfile(depth=depth)
         self._subscription = self._subscribe(topic)
         self.topic: str = self._subscription.topic_name
         """The name after namespace and remapping."""
@@ -49,7 +51,7 @@ class MatchedSubscription:
     def refresh(self) -> None:
         """Look at the publishers, and subscribe anew if they need other settings."""
         offers = [info.qos_profile for info in self._node.get_publishers_info_by_topic(self.topic)]
-        qos = QoSProfile(depth=1)
+        qos = QoSProfile(depth=self._qos.depth)
         if any(offer.reliability == ReliabilityPolicy.BEST_EFFORT for offer in offers):
             qos.reliability = ReliabilityPolicy.BEST_EFFORT
         if self._latched and {offer.durability for offer in offers} == {
@@ -70,5 +72,5 @@ class MatchedSubscription:
         if on_loss := self._on_loss:
             events.message_lost = lambda status: on_loss(status.total_count_change)
         return self._node.create_subscription(
-            self._type, topic, self._callback, self._qos, event_callbacks=events
+            self._type, topic, self._callback, self._qos, event_callbacks=events, raw=self._raw
         )
