@@ -4,6 +4,10 @@ from glob import glob
 
 from setuptools import find_packages, setup
 
+# On 64-bit Arm Linux, pip must not cover a Jetson's own builds. A Pi asks for the extra, `cpu`.
+VISION_LIBRARIES = ['onnxruntime', 'opencv-python-headless']
+NOT_ON_ARM_LINUX = 'platform_machine != "aarch64" or sys_platform != "linux"'
+
 setup(
     name='abc_perception',
     version='0.1.0',
@@ -20,9 +24,16 @@ setup(
         ('share/abc_perception/launch', glob('launch/*.launch.py')),
         ('share/abc_perception/config', glob('config/*')),
     ],
-    install_requires=['jinja2', 'numpy', 'pillow', 'rosbags>=0.11', 'ruamel.yaml'],
-    # An extra, so that pip never replaces a board's own OpenCV or GPU build of ONNX Runtime.
-    extras_require={'cpu': ['onnxruntime', 'opencv-python-headless'], 'test': ['pytest']},
+    install_requires=[
+        'backports.zstd; python_version < "3.14"',
+        'jinja2',
+        'numpy',
+        'pillow',
+        'rosbags>=0.11,<0.12',  # frames/bags/ uses its internals to read cut-off recordings.
+        'ruamel.yaml',
+        *(f'{library}; {NOT_ON_ARM_LINUX}' for library in VISION_LIBRARIES),
+    ],
+    extras_require={'cpu': VISION_LIBRARIES, 'test': ['pytest'], 'video': ['av']},
     entry_points={
         'console_scripts': [
             'abc-perception = abc_perception.entry_points:cli',
@@ -31,6 +42,7 @@ setup(
             'brake_guard = abc_perception.entry_points:brake_guard',
             'simulator = abc_perception.entry_points:simulator',
             'replay = abc_perception.entry_points:replay',
+            'recorder = abc_perception.entry_points:recorder',
         ]
     },
 )

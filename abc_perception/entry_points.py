@@ -12,6 +12,7 @@ NODE_MODULES = {
     'brake_guard': 'guard.node',
     'simulator': 'demo.simulator',
     'replay': 'playback.replay',
+    'recorder': 'recorder.node',
 }
 """Each executable's module in `nodes`."""
 
@@ -25,6 +26,6 @@ def _start(module: str) -> int:
 
 
 cli = partial(_start, 'commands.cli')
-perception, source, brake_guard, simulator, replay = (
+perception, source, brake_guard, simulator, replay, recorder = (
     partial(_start, f'nodes.{module}') for module in NODE_MODULES.values()
 )

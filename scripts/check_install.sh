@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Install the last commit as users do, outside the checkout, and run what was installed.
-# Name the checks to run, or none for all: wheel git trainer workspace
+# Name the checks to run, or none for all: wheel git trainer workspace kilted
 set -eo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 scratch=$(mktemp -d)
@@ -27,13 +27,15 @@ check_wheel() {
   pip_in humble wheel --no-deps --wheel-dir dist ./clone
   pip_in humble install -r clone/requirements/humble.txt dist/abc_perception-*.whl
   finds_the_stop_sign humble/bin/abc-perception
-  humble/bin/pytest -q -p no:cacheprovider "$root"/test/{core,braking,bags,evaluation,commands}
+  humble/bin/pytest -q -p no:cacheprovider --numprocesses 2 "$root/test" \
+    --ignore="$root"/test/{nodes,launch_files,trainer}
 }
 
+# With no extra, as a newcomer would type it.
 check_git() {
   unset PYTHONPATH
   python3 -m venv plain
-  pip_in plain install "abc_perception[cpu] @ git+file://localhost$root"
+  pip_in plain install "git+file://localhost$root"
   finds_the_stop_sign plain/bin/abc-perception
 }
 
@@ -72,8 +74,22 @@ check_workspace() {
   done
 }
 
+# The node tests, in a clone that is set up with the wheels of the release after Jazzy.
+check_kilted() {
+  unset PYTHONPATH AMENT_PREFIX_PATH CMAKE_PREFIX_PATH COLCON_PREFIX_PATH LD_LIBRARY_PATH ROS_DISTRO \
+    _ROS_WHEELS_BOOTSTRAP_COMPLETE
+  git clone --quiet "$root" kilted
+  cd kilted
+  cp requirements/{kilted,ros}-wheels.txt
+  make setup
+  pip_in .venv install hypothesis
+  . scripts/env.sh
+  python -m pip freeze | grep '^ros-rclpy==9'
+  python -m pytest -q test/nodes
+}
+
 printf 'frame,label,x1,y1,x2,y2\n1.png,stop,440,120,496,176\n' >labels.csv
-for check in ${@:-wheel git trainer workspace}; do
+for check in ${@:-wheel git trainer workspace kilted}; do
   echo "Install check: $check"
   ("check_$check")
 done

@@ -38,7 +38,7 @@ install_trainer() {
   pip_install --no-deps --editable training
 }
 
-install_test_tools() { pip_install 'pytest<9' hypothesis; }
+install_test_tools() { pip_install 'pytest<9' pytest-xdist hypothesis; }
 
 build_packages() {
   if [[ -z ${AMENT_PREFIX_PATH:-} ]]; then
