@@ -11,7 +11,7 @@ from abc_perception.evaluation.track.approaches import approaches
 from abc_perception.evaluation.track.conditions import CONDITIONS
 from abc_perception.evaluation.track.outcomes import URGENT, URGENT_SIGNS, Outcome
 from abc_perception.evaluation.track.scoring import Runs, ScoredFrame
-from abc_perception.evaluation.track.sets import IGNORE, NO_SIGN, SETS
+from abc_perception.evaluation.track.sets import IGNORE, NO_SIGN, RED_LAMP, SETS
 from abc_perception.hierarchy import UNKNOWN
 
 BFMC_SIGNS = {
@@ -27,6 +27,7 @@ BFMC_SIGNS = {
 }
 """The competition has used both the round and the triangular roundabout sign."""
 _SIZES = {'under 12': (0, 12), '12-19': (12, 20), '20-31': (20, 32), '32+': (32, math.inf)}
+_NAMELESS = (UNKNOWN, NO_SIGN, RED_LAMP)
 _TRACK = ('bfmc_track',)
 _BFMC = ('bfmc_track', 'bfmc_stills')
 _TOYS = ('toy_home', 'deeppicar')
@@ -89,7 +90,7 @@ def _headline(runs: Runs) -> dict[str, dict[str, Any]]:
 
 def _run_figures(name: str, frames: list[ScoredFrame]) -> dict[str, Any]:
     large = _large(frames)
-    signs = [outcome for outcome in _outcomes(frames) if outcome.label not in (UNKNOWN, NO_SIGN)]
+    signs = [outcome for outcome in _outcomes(frames) if outcome.label not in _NAMELESS]
     return {
         'frames': len(frames),
         'refused': sum(frame.refused for frame in frames),

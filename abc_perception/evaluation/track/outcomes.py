@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from abc_perception.arrays import Box
-from abc_perception.evaluation.track.sets import IGNORE, NO_SIGN, Mark
+from abc_perception.evaluation.track.sets import IGNORE, NO_SIGN, RED_LAMP, Mark
 from abc_perception.hierarchy import UNKNOWN
 from abc_perception.results import LevelResult, Sign
 from abc_perception.vision.boxes import has_centre_in, iou
@@ -14,6 +14,7 @@ from abc_perception.vision.boxes import has_centre_in, iou
 URGENT_SIGNS = frozenset({'stop', 'yield', 'no_entry', 'no_vehicles'})
 URGENT = URGENT_SIGNS | {'red_light', 'yellow_light'}
 """It is fixed here, so that a model gains nothing by lacking a label."""
+_MAY_BE_URGENT = URGENT | {IGNORE, RED_LAMP}
 
 
 @dataclass(frozen=True)
@@ -46,9 +47,9 @@ class Outcome:
         """Whether it was named, or was left unnamed and not urgent where it has no name."""
         if self.label == NO_SIGN:
             return not self.found
-        if self.label == UNKNOWN:
+        if self.label in (UNKNOWN, RED_LAMP):
             return self.name in ('', UNKNOWN) and not self.urgent
-        return any(answer.label == self.label for answer in self.answers)
+        return self.name == self.label
 
     @property
     def overlap(self) -> float:
@@ -72,7 +73,7 @@ def match(mark: Mark, width: float, levels: Sequence[LevelResult]) -> Outcome:
 
 def false_urgents(marks: Sequence[Mark], levels: Sequence[LevelResult]) -> list[tuple[Sign, str]]:
     """List level 1's urgent signs that lie on nothing urgent or ignored, with their last labels."""
-    excused = [mark.box for mark in marks if mark.label in URGENT or mark.label == IGNORE]
+    excused = [mark.box for mark in marks if mark.label in _MAY_BE_URGENT]
     return [
         (first, last.label)
         for first, last in zip(levels[0].signs, levels[-1].signs, strict=True)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from abc_perception.arrays import Box
@@ -20,7 +20,8 @@ IGNORE = 'ignore'
 """Something illegible, ambiguous or cut off. No answer to it is right or wrong."""
 NO_SIGN = 'no_sign'
 """The back or the edge of a sign, or an unlit light."""
-_ANY_LIGHT = 'trafficlight'
+RED_LAMP = 'red_lamp'
+"""One red lamp with no housing, which its track uses as a light. Braking for it is not false."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class TrackSet:
     pattern: str
     labelled: bool = True
     """Whether the labels folder has a CSV file for it."""
-    voc_names: Mapping[str, str] = field(default_factory=dict)
+    voc_names: Mapping[str, str] | None = None
     """Our labels for the names in the set's own VOC files, if it has any."""
     complete: bool = True
     """Whether every urgent sign is labelled, so that any other urgent answer is false."""
@@ -56,18 +57,13 @@ _TOY_NAMES = {
     'Stop Sign': 'stop',
     'Red Traffic Light': 'red_light',
     'Green Traffic Light': 'green_light',
-    'Straight Or Left Sign': 'ahead_or_left',
-    'Straight Or Right Sign': 'ahead_or_right',
+    'Straight Or Left Sign': UNKNOWN,
+    'Straight Or Right Sign': UNKNOWN,
     'Speed Limit 25': UNKNOWN,
     'Speed Limit 35': UNKNOWN,
+    # These look foreign too, but the vocabulary's label for their number would not be wrong.
     'Speed Limit 40': IGNORE,
     'Speed Limit 50': IGNORE,
-}
-_ROAD_NAMES = {
-    'stop': 'stop',
-    'crosswalk': 'crosswalk',
-    'speedlimit': 'speed_limit',
-    'trafficlight': _ANY_LIGHT,
 }
 SETS = {
     'bfmc_track': TrackSet('bfmc_track', 'Annotation/track_images/*.jpg'),
@@ -76,7 +72,7 @@ SETS = {
     'toy_home': TrackSet('toy_home', _TOYS, voc_names=_TOY_NAMES),
     'deeppicar': TrackSet('deeppicar', _TOYS, voc_names=_TOY_NAMES),
     'puzzlebot': TrackSet('puzzlebot', 'scripts/videos/[GSTW]*.mp4'),
-    'road_signs': TrackSet('road_signs', 'images/*.png', voc_names=_ROAD_NAMES, complete=False),
+    'road_signs': TrackSet('road_signs', 'images/*.png', voc_names={}, complete=False),
     'indoor': TrackSet('indoor', 'nbs/frames/*.jpg', labelled=False),
     'deeppicar_lanes': TrackSet(
         'deeppicar', 'models/lane_navigation/data/images/*.png', labelled=False
@@ -96,7 +92,7 @@ def labelled_frames(
     marks = _read_marks(name, data, labels, hierarchy)
     for file in track_set.files(data):
         for frame in read_frames(file):
-            key = file.stem if frame.time is None else f'{file.stem}#{frame.number}'
+            key = Path(frame.name).name if track_set.voc_names is None else file.stem
             yield frame, marks.pop(key, [])
     if marks:
         raise InputError(
@@ -109,26 +105,27 @@ def _read_marks(name: str, data: Path, labels: Path, hierarchy: Hierarchy) -> di
     """Lay our rows over the set's own VOC boxes.
 
     A row with a box replaces the VOC box of the same thing, if there is one. Rows with no box
-    name the frame's VOC lights in turn, and a light that no row names is ignored.
+    name the frame's VOC boxes in turn.
     """
     track_set = SETS[name]
     added: dict[str, list[Mark]] = defaultdict(list)
-    colours: dict[str, list[str]] = defaultdict(list)
+    names: dict[str, list[str]] = defaultdict(list)
     if track_set.labelled:
         for frame, sign in read_label_entries(labels / f'{name}.csv', hierarchy):
             if sign and sign.box:
                 added[frame].append(Mark(sign.label, sign.box))
             elif sign:
-                colours[frame].append(sign.label)
+                names[frame].append(sign.label)
 
     marks = defaultdict(list, {frame: list(own) for frame, own in added.items()})
-    if track_set.voc_names:
+    if track_set.voc_names is not None:
         for frame, sign in read_label_entries(data / track_set.repository, hierarchy):
-            if sign and sign.box and (label := track_set.voc_names.get(sign.label)):
-                if label == _ANY_LIGHT:
-                    label = colours[frame].pop(0) if colours[frame] else IGNORE
-                if not any(_same_thing(sign.box, mark.box) for mark in added[frame]):
+            if sign and sign.box:
+                label = names[frame].pop(0) if names[frame] else track_set.voc_names.get(sign.label)
+                if label and not any(_same_thing(sign.box, mark.box) for mark in added[frame]):
                     marks[frame].append(Mark(label, sign.box))
+    if unplaced := [frame for frame, left in names.items() if left]:
+        raise InputError(f'{name}.csv names more signs in "{unplaced[0]}" than its VOC file has')
     return marks
 
 
