@@ -1,4 +1,4 @@
-"""Plot `abc-perception bench --baselines ... --json`: plot_bench.py BENCH.json PICTURE."""
+"""Plot `abc-perception bench --json`: plot_bench.py BENCH.json PICTURE."""
 
 import json
 import sys
@@ -6,31 +6,32 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-BARS = {
+OURS = {
     'level1': ('Level 1: urgent?', '#cf222e'),
     'level2': ('Level 2: family', '#bf8700'),
     'level3': ('Level 3: class', '#0969da'),
-    'ssdlite320': ('SSDLite320, network alone', '#8c959f'),
+    'node_level1_processing': ('Level 1, in the live node', '#cf222e'),
 }
 
 result = json.loads(Path(sys.argv[1]).read_bytes())
-figure = Figure(figsize=(7.5, 2.7), layout='constrained')
+bars = {key: bar for key, bar in OURS.items() if key in result['ms']}
+sizes = result['baseline_inputs']
+for key in sorted(sizes, key=lambda key: result['ms'][key]['p50']):
+    bars[key] = f'{key.removeprefix("baseline_")}, {sizes[key]}, network alone', '#8c959f'
+
+figure = Figure(figsize=(8.5, 1 + 0.4 * len(bars)), layout='constrained')
 axes = figure.subplots()
-for key, (name, colour) in BARS.items():
-    if times := result['ms'].get(key):
-        middle, tail = times['p50'], times['p99']
-        axes.barh(name, middle, xerr=[[0], [tail - middle]], color=colour, capsize=3)
-        axes.annotate(
-            f'{middle:.2f}',
-            (0, name),
-            (6, 0),
-            textcoords='offset points',
-            va='center',
-            color='white',
-        )
+for key, (name, colour) in bars.items():
+    median, p99 = result['ms'][key]['p50'], result['ms'][key]['p99']
+    axes.barh(name, median, xerr=[[0], [p99 - median]], color=colour, capsize=3)
+    axes.annotate(f'{median:.2f}', (p99, name), (6, 0), textcoords='offset points', va='center')
 axes.invert_yaxis()
+axes.margins(x=0.12)
 axes.spines[['top', 'right']].set_visible(False)
-axes.set_xlabel(
-    f'ms from a 640x480 frame: median and p99, one thread of {result["hardware"]["name"]}'
+settings = result['settings']
+figure.supxlabel(
+    f'Milliseconds: median (bar and number) and p99. 640x480 frames at {settings["rate_hz"]:g} Hz\n'
+    f'{result["hardware"]["name"]}; device: {settings["device"]}; threads: {settings["threads"]}',
+    fontsize='medium',
 )
 figure.savefig(sys.argv[2], dpi=120)

@@ -1,7 +1,12 @@
-"""Time the pipeline on this machine. Run it while nothing else does."""
+"""Time the pipeline at a camera's pace, in about two minutes. Run it while nothing else does."""
 
+import gc
 import json
+import math
 from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -9,15 +14,20 @@ from typing import Any
 import cv2
 
 from abc_perception.arrays import Picture
-from abc_perception.benchmarks import timing
-from abc_perception.bundle import Bundle
-from abc_perception.commands.options import add_runtime, positive
+from abc_perception.benchmarks.baselines import Baseline, load_baselines, one_piece_file
+from abc_perception.benchmarks.pipeline_trials import pipeline_trials, time_stages, time_start_up
+from abc_perception.benchmarks.ratios import ratios
+from abc_perception.benchmarks.timing import VGA, Trial, hardware, summarise, take_turns
+from abc_perception.bundle import Bundle, stage_file
+from abc_perception.commands.options import add_runtime, duration, positive
+from abc_perception.errors import FrameError, InputError
 from abc_perception.frames.sources import read_frames
 from abc_perception.pipeline import Pipeline
 from abc_perception.sim.still_frames import demo_frames
 from abc_perception.vision.runtime import Network
 
-_MOST_FRAMES = 60
+_MAX_FRAMES, _DRAWN_FRAMES = 300, 60
+_RUNS_PER_START_UP = 200
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -26,14 +36,23 @@ def add_arguments(parser: ArgumentParser) -> None:
         nargs='?',
         type=Path,
         metavar='PATH',
-        help=f'a folder, video or bag to take {_MOST_FRAMES} frames from (default: drawn ones)',
+        help=f'a folder, video or bag to take up to {_MAX_FRAMES} frames of (default: drawn ones)',
     )
     parser.add_argument('--topic', help="which of a bag's cameras to read")
     parser.add_argument(
-        '--runs', default=1000, type=positive, help='frames to time (default: 1000)'
+        '--runs', default=1000, type=positive, help='frames to time at 640x480 (default: 1000)'
     )
     parser.add_argument(
-        '--baselines', type=Path, metavar='FOLDER', help='from `abc-train baselines`'
+        '--rate', default=30, type=duration, metavar='HZ', help='frames a second (default: 30)'
+    )
+    parser.add_argument(
+        '--baselines',
+        default=[],
+        action='extend',
+        nargs='+',
+        type=Path,
+        metavar='ONNX',
+        help='detectors to compare with: ONNX files, or a folder as `abc-train baselines` writes',
     )
     parser.add_argument('--ros', action='store_true', help='also time the live node, on loopback')
     parser.add_argument('--json', action='store_true', help='print JSON in place of the table')
@@ -42,76 +61,86 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> int:
     """Print the times in milliseconds, and their ratios."""
-    cv2.setNumThreads(1)  # As in the node.
-    bundle = Bundle.load(options.model)
-    crops = options.crops or not bundle.rejects_background
-    pipeline = Pipeline(bundle, device=options.device, threads=options.threads, crops=crops)
-
-    def load(graph: bytes) -> Network:
-        return Network(graph, device=options.device, threads=options.threads)
-
-    baselines = None
-    if options.baselines:
-        names = timing.DETECTOR_FILE, timing.ONE_PIECE_FILE
-        baselines = timing.Baselines(
-            *(load((options.baselines / name).read_bytes()) for name in names)
-        )
-    frames = _frames(options.path, options.topic)
-    times = {} if crops else timing.time_frames(pipeline, frames, options.runs, baselines)
-    times |= timing.time_classifier(pipeline, load, options.runs, baselines)
-    result = {
-        'hardware': timing.hardware(),
-        'settings': {
-            'frames': options.path.name if options.path else 'drawn',
-            'device': options.device,
-            'threads': options.threads,
-        },
-        'ms': times,
-        'ratios': timing.ratios(times),
-        'multiply_adds': bundle.about.get('multiply_adds', {}),
-    }
-    if options.ros:
-        node_times, result['node'] = _time_node(options, frames)
-        times |= node_times
-        if 'level1' in times:
-            floor = times['node_echo']['p50'] + times['level1']['p50']
-            result['node']['ms_over_echo_and_pipeline'] = round(
-                times['node_level1']['p50'] - floor, 3
-            )
-    print(json.dumps(result, indent=2) if options.json else _table(result))
+    baselines = load_baselines(options.baselines, device=options.device, threads=options.threads)
+    result = measure(options, baselines)
+    print(json.dumps(result, indent=2) if options.json else table(result))
     return 0
 
 
-def _frames(path: Path | None, topic: str | None) -> list[Picture]:
-    if path:
-        return [frame.picture() for frame in islice(read_frames(path, topic=topic), _MOST_FRAMES)]
-    return demo_frames(_MOST_FRAMES)
+def measure(options: Namespace, baselines: Sequence[Baseline]) -> dict[str, Any]:
+    """Run the benchmark, and return what `--json` prints."""
+    cv2.setNumThreads(1)  # As in the node.
+    bundle, frames = Bundle.load(options.model), _frames(options.path, options.topic)
+    crops = options.crops or not bundle.rejects_background
+    settings = {'device': options.device, 'threads': options.threads}
+    pipeline = Pipeline(bundle, **settings, crops=crops)
+    pipeline.warm_up()
+    trials = [] if crops else pipeline_trials(pipeline, frames, options.runs)
+    trials += [Trial(partial(b.turn, frames), (options.runs + 1) // 2) for b in baselines]
 
+    with ExitStack() as stack:
+        if options.ros:
+            from abc_perception.nodes.benchmarks.live_node import LiveNode
 
-def _time_node(
-    options: Namespace, frames: list[Picture]
-) -> tuple[dict[str, Any], dict[str, float]]:
-    from abc_perception.nodes.benchmarks.overhead import time_node
+            parameters = {'model': options.model, 'crops': crops, **settings}
+            node = stack.enter_context(LiveNode(parameters, pipeline.level_count, frames))
+            trials += node.trials(options.runs)
+        gc.freeze()  # As in the node.
+        times = summarise(take_turns(trials, options.rate))
+        node_figures = node.figures(times, options.runs) if options.ros else {}
 
-    parameters = {name: getattr(options, name) for name in ('model', 'device', 'threads', 'crops')}
-    return time_node(
-        [cv2.resize(f, timing.VGA, interpolation=cv2.INTER_AREA) for f in frames],
-        options.runs,
-        parameters,
-    )
-
-
-def _table(result: dict[str, Any]) -> str:
-    facts = result['hardware'] | result['settings']
-    lines = [', '.join(f'{key} {value}' for key, value in facts.items() if value), '']
-    keys = ('p50', 'p95', 'p99', 'max')
-    lines.append(f'{"milliseconds":<34}' + ''.join(f'{key:>9}' for key in keys))
-    lines += [
-        f'{name:<34}' + ''.join(f'{row[key]:9.3f}' for key in keys)
-        for name, row in result['ms'].items()
+    times |= _time_stages(options, bundle)
+    arguments = [
+        f'--{name}={value}' for name, value in (settings | {'model': options.model}).items()
     ]
-    for section in ('ratios', 'node', 'multiply_adds'):
-        if result.get(section):
+    starts = math.ceil(options.runs / _RUNS_PER_START_UP)
+    times |= summarise(time_start_up(frames[0], arguments + ['--crops'] * crops, runs=starts))
+    source = options.path.resolve().name if options.path else 'drawn'
+    return {
+        'hardware': hardware(),
+        'settings': {'frames': source, 'rate_hz': options.rate, **settings},
+        'ms': times,
+        'ratios': ratios(times, [baseline.name for baseline in baselines]),
+        'node': node_figures,
+        'baseline_inputs': {b.name: '{}x{}'.format(*b.input_size) for b in baselines},
+        'multiply_adds': bundle.about.get('multiply_adds', {}),
+    }
+
+
+def table(result: dict[str, Any]) -> str:
+    """Lay out what `measure` returned."""
+    facts = result['hardware'] | result['settings']
+    width = 2 + max(map(len, [*result['ms'], *result['ratios'], *result['node'], 'milliseconds']))
+    keys = ('p50', 'p95', 'p99', 'max')
+    lines = [', '.join(f'{key} {value}' for key, value in facts.items() if value), '']
+    lines.append('milliseconds'.ljust(width) + ''.join(f'{key:>10}' for key in (*keys, 'count')))
+    for name, row in result['ms'].items():
+        cells = ''.join(f'{row[key]:10.3f}' for key in keys)
+        lines.append(f'{name:<{width}}{cells}{row["count"]:10}')
+    for section in ('ratios', 'node', 'baseline_inputs', 'multiply_adds'):
+        if result[section]:
             lines += ['', section.replace('_', ' ')]
-            lines += [f'  {name:<32}{value:>12,}' for name, value in result[section].items()]
+            lines += [
+                f'  {name:<{width - 2}}{value:>10}' for name, value in result[section].items()
+            ]
     return '\n'.join(lines)
+
+
+def _frames(path: Path | None, topic: str | None) -> list[Picture]:
+    if not path:
+        return demo_frames(_DRAWN_FRAMES)
+    pictures = []
+    for frame in islice(read_frames(path, topic=topic), _MAX_FRAMES):
+        with suppress(FrameError):
+            pictures.append(cv2.resize(frame.picture(), VGA, interpolation=cv2.INTER_AREA))
+    if not pictures:
+        raise InputError(f'{path} has no frame that can be read; `predict` says why')
+    return pictures
+
+
+def _time_stages(options: Namespace, bundle: Bundle) -> dict[str, Any]:
+    load = partial(Network, device=options.device, threads=options.threads)
+    stages = [load(bundle.networks[stage_file(n)]) for n in range(len(bundle.hierarchy.levels))]
+    file = one_piece_file(options.baselines)
+    one_piece, size = load(file.read_bytes()) if file else None, bundle.preprocessing.crop_size
+    return summarise(time_stages(stages, one_piece, crop_size=size, runs=options.runs))

@@ -5,7 +5,12 @@ import tempfile
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from abc_perception.benchmarks.endurance import failures, soak_figures
+from abc_perception.benchmarks.endurance import (
+    Rows,
+    broken_behaviour,
+    missed_deadlines,
+    soak_figures,
+)
 from abc_perception.benchmarks.timing import hardware
 from abc_perception.commands.live_rows import shown
 from abc_perception.commands.options import add_node, checked_node, duration
@@ -22,7 +27,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    """Print the figures. The exit status is 1 if a car could not rely on them."""
     from abc_perception.nodes.benchmarks.soak import Car
     from abc_perception.nodes.support.local_graph import LocalGraph, stay_on_loopback
 
@@ -34,8 +38,13 @@ def run(options: Namespace) -> int:
             shown(rows, as_progress=options.json)
             for rows in (car.soak(options.minutes * 60), car.loads(options.seconds), car.restarts())
         )
+    return report(options, windows, loads, restarts)
+
+
+def report(options: Namespace, windows: Rows, loads: Rows, restarts: Rows) -> int:
+    """Print the figures and the verdict. The exit status is 1 if a car could not rely on them."""
     figures = soak_figures(windows)
-    failed = failures(figures, loads, restarts)
+    failed = broken_behaviour(figures, loads, restarts) + missed_deadlines(figures, loads, restarts)
     if options.json:
         machine = hardware() | {'rmem_max': receive_buffer_limit()}
         summary = {'hardware': machine, 'minutes': options.minutes, 'failures': failed}

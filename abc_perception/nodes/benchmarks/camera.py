@@ -42,7 +42,6 @@ class BenchmarkCamera(Node):
     """Loops over drawn frames, as raw bgr8."""
 
     def __init__(self) -> None:
-        """Draw the frames, and start."""
         super().__init__('camera')
         settings = Parameters(self, CameraSettings()).current
         size = settings.width, settings.height
@@ -58,7 +57,7 @@ class BenchmarkCamera(Node):
         steady_timer(self, 1 / settings.rate_hz, self._send)
 
     def close(self) -> None:
-        """Nothing is left to do."""
+        """It has no threads and no last message."""
 
     def _send(self) -> None:
         image = next(self._frames)

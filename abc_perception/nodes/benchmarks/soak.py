@@ -18,9 +18,12 @@ from abc_perception.nodes.support.local_graph import QUIET, LocalGraph, end, sto
 from abc_perception.nodes.support.process import steady_timer
 from abc_perception.wire.topics import DEBUG_TOPIC
 
-WINDOWS = 30
+_MAX_WINDOWS = 30
 _SETTLING_S = 1.0
-_OUTAGE_S = 2.0
+_WARM_UP_S = 3.0
+"""In this time the camera shows each frame of the track, so that memory has reached its level."""
+_HOLD_S = 1.5
+_MAX_OUTAGE_S = 15.0
 _CAMERA_LOADS: dict[str, dict[str, Any]] = {
     '300 Hz': {'rate_hz': 300},
     '100 signs': {'scene': 'crowd'},
@@ -41,16 +44,17 @@ class Car:
         planner = observer.node.create_publisher(Twist, 'cmd_vel_in', 1)
         steady_timer(observer.node, 0.05, lambda: planner.publish(Twist(linear=Vector3(x=1.0))))
         observer.node.create_subscription(Twist, 'cmd_vel', self._on_motors, 10)
-        self._guard = graph.start('brake_guard', arguments=QUIET)
+        self._start_guard()
         self._start_perception()
         self._start_camera()
         observer.until(lambda: self._speed >= 0, 'the guard to start')
 
     def soak(self, seconds: float) -> Iterator[dict[str, Any]]:
         """Loop over the demo's track at 30 Hz, and yield a row for each window of the time."""
-        self._observer.wait(seconds / WINDOWS)
-        for number in range(1, WINDOWS + 1):
-            yield {'window': number, **self._measure(seconds / WINDOWS)}
+        windows = min(math.ceil(seconds), _MAX_WINDOWS)
+        self._observer.wait(max(seconds / windows, _WARM_UP_S))
+        for number in range(1, windows + 1):
+            yield {'window': number, **self._measure(seconds / windows)}
 
     def loads(self, seconds: float) -> Iterator[dict[str, Any]]:
         """Yield a row for each kind of overload."""
@@ -75,7 +79,11 @@ class Car:
         """Kill the camera and then perception while the car drives, and start each again."""
         observer = self._observer
         end(self._camera)
+        end(self._guard)  # It may still be waiting at one of the crowd's red lights.
         self._start_camera(scene='clear')
+        observer.wait(_SETTLING_S)
+        self._speed = math.nan
+        self._start_guard()
         for name, process, restart in (
             ('camera', self._camera, partial(self._start_camera, scene='clear')),
             ('perception', self._perception, self._start_perception),
@@ -84,10 +92,9 @@ class Car:
             observer.until(lambda: self._speed > 0, 'the car to drive')
             killed = time.monotonic()
             process.kill()
-            observer.wait(_OUTAGE_S)
+            held = observer.wait(_MAX_OUTAGE_S, self._is_held)
             # The last forward command counts: an earlier zero may have had another cause.
             stopped, start = max(self._last_forward - killed, 0), time.monotonic()
-            held = self._speed == 0 and stopped < _OUTAGE_S / 2
             restart()
             observer.until(lambda: self._speed > 0, 'the car to drive on')
             yield {
@@ -97,11 +104,17 @@ class Car:
                 'driving_after_restart_s': round(time.monotonic() - start, 2),
             }
 
+    def _is_held(self) -> bool:
+        return self._speed == 0 and time.monotonic() - self._last_forward > _HOLD_S
+
     def _measure(self, seconds: float) -> dict[str, Any]:
         return self._observer.measure(seconds) | {
             'perception_mb': memory_mb(self._perception.pid, 'VmRSS'),
             'guard_mb': memory_mb(self._guard.pid, 'VmRSS'),
         }
+
+    def _start_guard(self) -> None:
+        self._guard = self._graph.start('brake_guard', arguments=QUIET)
 
     def _start_perception(self) -> None:
         self._perception = self._graph.start(

@@ -12,14 +12,13 @@ from abc_perception.benchmarks.timing import FULL_HD, VGA
 from abc_perception.nodes.benchmarks.observer import Observer
 from abc_perception.nodes.support.dds_profiles import profile_path, using
 from abc_perception.nodes.support.local_graph import (
-    LOOPBACK,
     QUIET,
     LocalGraph,
     end,
     stay_on_loopback,
     stock_transport,
 )
-from abc_perception.wire.transport import ANY_CAMERA
+from abc_perception.wire.transport import ANY_CAMERA, LOOPBACK
 
 _NAMESPACE = 'http://www.eprosima.com'
 _SMALL_LIMIT = 212_992

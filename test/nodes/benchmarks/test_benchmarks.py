@@ -4,27 +4,40 @@ import json
 import subprocess
 import sys
 
+from abc_perception.benchmarks.endurance import broken_behaviour, missed_deadlines
 from abc_perception.nodes.benchmarks.observer import Observer
 from abc_perception.nodes.benchmarks.transport import any_camera_on_loopback
 from abc_perception.nodes.support.local_graph import stock_transport
 from rig import Rig
 
 
-def test_the_node_benchmark_runs():
-    command = [sys.executable, '-m', 'abc_perception', 'bench', '--ros', '--runs', '10', '--json']
+def test_the_node_is_timed_beside_the_pipeline_and_the_echo():
+    command = [sys.executable, '-m', 'abc_perception', 'bench', '--ros', '--runs', '6', '--json']
     result = json.loads(subprocess.check_output(command))
-    assert {'node_level1', 'node_level3', 'node_echo'} <= result['ms'].keys()
+    times = result['ms']
+    assert {'node_level1', 'node_level3', 'node_echo'} <= times.keys()
+    assert 0 < times['node_level1_processing']['p50'] < times['node_level1']['p50']
+    assert {'node_to_level1', 'node_p99_to_median'} <= result['ratios'].keys()
+    added = times['node_level1_processing']['p50'] - times['level1']['p50']
+    assert result['node']['ms_over_pipeline'] == round(added, 3)
 
 
-def test_the_soak_goes_through_every_fault():
-    arguments = ['soak', '--minutes=0.02', '--seconds=1', '--json']
+def test_in_a_soak_nothing_leaks_or_starves_and_each_kill_stops_the_car():
+    arguments = ['soak', '--minutes=0.05', '--seconds=1.5', '--json']
     run = subprocess.run(
         [sys.executable, '-m', 'abc_perception', *arguments], stdout=subprocess.PIPE, check=False
     )
     result = json.loads(run.stdout)
+    loads, restarts = result['loads'], result['restarts']
+    assert [row['answered_at_last_level'] > 0 for row in result['windows'] + loads] == [True] * 8
+    assert {row['case']: row['held'] for row in restarts} == {
+        'camera killed': True,
+        'perception killed': True,
+    }
+    assert broken_behaviour(result, loads, restarts) == []
+    # Only a deadline may be missed, since the machine may be busy with other tests.
+    assert result['failures'] == missed_deadlines(result, loads, restarts)
     assert run.returncode == bool(result['failures'])
-    assert [row['case'] for row in result['restarts']] == ['camera killed', 'perception killed']
-    assert [row['answered'] > 0 for row in result['loads']] == [True] * 5
 
 
 def test_a_stock_camera_gets_through_the_cars_profile(graph, tmp_path, log):
