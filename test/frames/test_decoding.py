@@ -17,7 +17,7 @@ ORDERS = {'bgr': [0, 1, 2], 'rgb': [2, 1, 0], 'bgra': [0, 1, 2, 0], 'rgba': [2, 
 COLOUR = [
     *(f'{order}{bits}' for order in ORDERS for bits in (8, 16)),
     *(f'bayer_{pattern}8' for pattern in PATTERNS),
-    *('8UC3', 'yuv422', 'uyvy', 'yuv422_yuy2', 'yuyv', 'nv12', 'nv21'),
+    *('8UC3', 'yuv422', 'uyvy', 'yuv422_yuy2', 'yuyv', 'nv12', 'nv21', 'nv24'),
 ]
 
 
@@ -33,6 +33,11 @@ def rows_of(picture, encoding, big_endian):
     height, width = picture.shape[:2]
     if encoding.startswith('bayer'):
         return mosaic(picture, encoding[6:10])
+    if encoding == 'nv24':
+        large = cv2.resize(picture, None, fx=2, fy=2, interpolation=cv2.INTER_NEAREST)
+        planes = cv2.cvtColor(large, cv2.COLOR_BGR2YUV_I420)
+        chroma = np.dstack(planes[2 * height :].reshape(2, height, width))
+        return planes[: 2 * height : 2, ::2], chroma.reshape(height, -1)
     if encoding[0] in 'yun':
         planes = cv2.cvtColor(picture, cv2.COLOR_BGR2YUV_I420)
         luma, (u, v) = planes[:height], planes[height:].reshape(2, height // 2, width // 2)
@@ -49,9 +54,18 @@ def rows_of(picture, encoding, big_endian):
     return pixels
 
 
+def padded(rows, padding):
+    return np.pad(rows.reshape(len(rows), -1), ((0, 0), (0, padding)), constant_values=99)
+
+
 def image(picture, encoding, padding=0, big_endian=False):
     rows = rows_of(picture, encoding, big_endian)
-    rows = np.pad(rows.reshape(len(rows), -1), ((0, 0), (0, padding)), constant_values=99)
+    if encoding == 'nv24':  # Its chroma rows are twice as long, padding and all.
+        rows = np.vstack(
+            [padded(rows[0], padding), padded(rows[1], 2 * padding).reshape(2 * len(picture), -1)]
+        )
+    else:
+        rows = padded(rows, padding)
     height, width = picture.shape[:2]
     return SimpleNamespace(
         encoding=encoding,
@@ -145,6 +159,7 @@ def test_the_format_string_names_the_stored_order(stored, expected):
         ({'encoding': 'hsv'}, 'encoding "hsv"'),
         ({'width': 30_000}, 'limit'),
         ({'step': 3}, 'step is 3'),
+        ({'encoding': 'mono8', 'step': 640}, 'wrong encoding'),
     ],
 )
 def test_errors_name_the_cause(change, cause):
@@ -185,3 +200,56 @@ def test_any_encoding_size_and_step_keeps_its_colour_or_names_a_short_buffer(
     message.data = message.data[: data.draw(st.integers(0, len(message.data) - 1))]
     with pytest.raises(FrameError, match='the buffer has'):
         decode_message(message)
+
+
+@pytest.mark.parametrize('bits', [8, 10, 12, 14, 16])
+@pytest.mark.parametrize('encoding', ['mono16', 'bayer_rggb16', 'bgr16'])
+def test_fewer_bits_in_16_keep_their_brightness(bits, encoding):
+    eight = image(stop_frame(), encoding.replace('16', '8').replace('mono8', 'bayer_bggr8'))
+    eight.encoding = encoding.replace('16', '8')
+    samples = np.frombuffer(eight.data, np.uint8).astype('<u2') << bits - 8
+    samples += np.random.default_rng(0).integers(0, 2 ** (bits - 8), samples.size, '<u2')
+    wide = vars(eight) | {'encoding': encoding, 'step': 2 * eight.step, 'data': samples.tobytes()}
+    assert np.array_equal(decode_message(SimpleNamespace(**wide)), decode_message(eight))
+    png = cv2.imencode('.png', samples.reshape(480, 640, -1))[1]
+    assert np.array_equal(
+        decode_compressed(png, f'{encoding}; png compressed '), decode_message(eight)
+    )
+
+
+@pytest.mark.parametrize('suffix', ['.jpg', '.png'])
+def test_a_bayer_camera_compressed_as_mono_is_grey(suffix):
+    grey = cv2.cvtColor(stop_frame(), cv2.COLOR_BGR2GRAY)
+    data = cv2.imencode(suffix, grey)[1]
+    decoded = decode_compressed(data, 'bayer_rggb8; jpeg compressed mono8')
+    assert np.array_equal(decoded, decode_compressed(data))
+
+
+@pytest.mark.parametrize(('sent', 'declared'), [('yuyv', 'yuv422'), ('uyvy', 'yuv422_yuy2')])
+def test_the_wrong_yuv_order_is_noticed(sent, declared):
+    message = image(stop_frame(), sent, padding=4)
+    expected, message.encoding = decode_message(message), declared
+    assert np.array_equal(decode_message(message), expected)
+
+
+@pytest.mark.parametrize('encoding', ['rgb8', 'yuyv', 'mjpeg'])
+@pytest.mark.parametrize('size', [0, 640 * 480 * 3])
+def test_jpeg_bytes_declared_as_raw_are_decoded(encoding, size):
+    message, jpeg = image(stop_frame(), 'rgb8'), cv2.imencode('.jpg', stop_frame())[1].tobytes()
+    message.encoding, message.data = encoding, jpeg.ljust(size, b'\0')
+    assert np.array_equal(decode_message(message), decode_compressed(jpeg))
+
+
+def test_pixels_that_start_like_a_jpeg_stay_pixels():
+    picture = stop_frame()
+    picture[0, 0] = 0xFF, 0xD8, 0xFF
+    assert np.array_equal(decode_message(image(picture, 'bgr8')), picture)
+
+
+@pytest.mark.parametrize(
+    ('ros_format', 'data', 'codec'),
+    [('H264', b'\0\0\0\1gd', 'h264'), ('vp9', b'\x82I', 'vp9'), ('', b'\0\0\1@', 'h264 or h265')],
+)
+def test_video_is_named_with_its_remedy(ros_format, data, codec):
+    with pytest.raises(FrameError, match=f'this is {codec} video.*send JPEG'):
+        decode_compressed(data, ros_format)
