@@ -1,36 +1,135 @@
-"""Refuse frames in which finding no sign would mean nothing."""
+"""Refuse frames in which finding no sign would mean nothing.
+
+Detail is measured as curvature, the second difference of neighbouring samples, because a smooth
+glow or shading has none. `abc-perception blindness` measures how well the limits here work.
+"""
 
 import cv2
+import numpy as np
 
-from abc_perception.arrays import Picture
+from abc_perception.arrays import Array, Picture
 from abc_perception.errors import FrameError
-from abc_perception.vision.proposer import SMALLEST_FRAME, halve
 
-_LEAST_DETAIL = 5
-"""Grey levels by which some patch must differ from its surroundings."""
+_SMALLEST_SIDE = 24
+_THUMBNAIL = 160, 120
+_PATCH = 4
+"""The side of a patch, in pixels of the thumbnail. Averaging over it takes out sensor noise."""
+
+_WHITE, _MAX_WHITE_SHARE = 240, 0.55
+_MAX_GRAIN_TO_CONTRAST = 1.5
+"""Real scenes stay under 0.8, and static is above 2.5."""
+_MIN_DETAIL, _MAX_BLANK_SHARE = 3, 0.83
+_MIN_SHARPNESS = 0.22
+"""The strongest edges' curvature between pixels, over that between patches. Real scenes stay above
+0.3, also with motion blur, which leaves the edges along the motion sharp."""
+_MIN_CHROMA_RANGE = 12
+
+_ROWS = _PIECES = 12
 
 
 def check_searchable(frame: Picture, *, needs_colour: bool = True) -> None:
-    """Raise FrameError for a frame that is too small, or comes from a mono camera."""
+    """Raise FrameError for a frame that is too small, or is grey when the model needs colour."""
     height, width = frame.shape[:2]
-    if min(width, height) < SMALLEST_FRAME:
-        raise FrameError(f'{width}x{height} is too small: the least is {SMALLEST_FRAME} a side')
-    # One row settles nearly every frame. The wider look finds a lone sign on a grey ground.
-    samples = frame[height // 2, ::16], frame[::4, ::4]
-    if needs_colour and all(
-        pixels[..., 0].tobytes() == pixels[..., 2].tobytes() for pixels in samples
-    ):
+    if min(width, height) < _SMALLEST_SIDE:
+        raise FrameError(f'{width}x{height} is too small: the least is {_SMALLEST_SIDE} a side')
+    if needs_colour and is_grey(frame):
         check_has_features(frame)
         raise FrameError('the frame is grey, but the model needs colour to find signs')
 
 
-def check_has_features(frame: Picture) -> None:
-    """Raise FrameError if the frame is flat or only glows, as behind a lens cap or a finger.
+def is_grey(frame: Picture) -> bool:
+    """Whether the frame has no colours but for noise and an even tint."""
+    rows = _sample_rows(frame)
+    red_over_blue = np.subtract(rows[..., 2], rows[..., 0], dtype=np.int16)
+    if red_over_blue.max() - red_over_blue.min() > 5 * _MIN_CHROMA_RANGE:
+        return False  # No noise reaches this far, and it settles most frames.
+    blue, green, red = cv2.split(_patches(_thumbnail(frame)).astype(np.int16))
+    return bool(max(np.ptp(red - blue), np.ptp(red - green)) < _MIN_CHROMA_RANGE)
 
-    Each patch of the thumbnail averages 64 samples, which takes out sensor noise.
+
+def check_has_features(frame: Picture) -> None:
+    """Raise FrameError if the frame is blown out, static, mostly covered or far out of focus."""
+    if _is_plainly_clear(frame):
+        return
+    thumbnail = _thumbnail(frame)
+    if np.count_nonzero(thumbnail[..., 1] >= _WHITE) > _MAX_WHITE_SHARE * thumbnail[..., 1].size:
+        raise FrameError('the frame is blown out: shorten the exposure, or shade the lens')
+
+    pixels = cv2.cvtColor(thumbnail, cv2.COLOR_BGR2GRAY).astype(np.float32)
+    patches = _patches(pixels)
+    fine, coarse = _curvature(pixels), _curvature(patches)
+    grain = _nth_highest(fine[::3, ::3], 0.5)
+    if grain > 2 * _MIN_DETAIL and grain > _MAX_GRAIN_TO_CONTRAST * patches.std():
+        raise FrameError(
+            'the frame is featureless noise: is the cable loose, the lens covered, or the '
+            'encoding declared wrongly?'
+        )
+    inner = patches[1:-1, 1:-1]
+    is_blank = (coarse <= max(_MIN_DETAIL, 0.8 * grain)) | (inner < 0.05 * inner.max())
+    if _covered_share(is_blank, inner) > _MAX_BLANK_SHARE:
+        raise FrameError('the frame is mostly featureless: is the lens covered, or the room dark?')
+    if _nth_highest(fine, 0.001) - 3 * grain < _MIN_SHARPNESS * _nth_highest(coarse, 0.005):
+        raise FrameError('the frame is far out of focus: turn or clean the lens')
+
+
+def _is_plainly_clear(frame: Picture) -> bool:
+    """Pass most good frames on a dozen rows, to keep the full check off the way to level 1.
+
+    The rows are cut into pieces. More of them than a 90% cover leaves must stand out from the quiet
+    ones, which rules out static too. Two must hold an edge too sharp for a lens out of focus.
     """
-    samples = cv2.resize(frame, (160, 120), interpolation=cv2.INTER_NEAREST)
-    patches = halve(halve(halve(samples)))
-    detail = cv2.absdiff(patches, cv2.blur(patches, (3, 3)))[1:-1, 1:-1]
-    if detail.max() < _LEAST_DETAIL:
-        raise FrameError('the frame is featureless: is the lens covered, or the room dark?')
+    rows = _sample_rows(frame)[..., 1].astype(np.int16)
+    length = (rows.shape[1] - 2) // _PIECES
+    slopes = rows[:, 1 : length * _PIECES + 2] - rows[:, : length * _PIECES + 1]
+    pieces = sorted(abs(slopes[:, 1:] - slopes[:, :-1]).reshape(-1, length).max(axis=1).tolist())
+    noise = 2 * pieces[len(pieces) // 5]
+    black, *_, white = np.bincount(rows.ravel() >> 4, minlength=16).tolist()
+    return bool(
+        pieces[int(0.82 * len(pieces))] > noise + _MIN_DETAIL
+        and pieces[-2] > noise + 25
+        and black < 0.75 * rows.size
+        and white < 0.4 * rows.size
+    )
+
+
+def _sample_rows(frame: Picture) -> Picture:
+    height, width = frame.shape[:2]
+    return frame[height // (2 * _ROWS) :: height // _ROWS, :: max(width // _THUMBNAIL[0], 1)]
+
+
+def _thumbnail(frame: Picture) -> Picture:
+    """Shrink the frame. A small one is not enlarged, which would look like blur."""
+    width, height = min(frame.shape[1], _THUMBNAIL[0]), min(frame.shape[0], _THUMBNAIL[1])
+    return cv2.resize(frame, (width, height))
+
+
+def _patches(thumbnail: Array) -> Array:
+    size = thumbnail.shape[1] // _PATCH, thumbnail.shape[0] // _PATCH
+    return cv2.resize(thumbnail, size, interpolation=cv2.INTER_AREA)
+
+
+def _curvature(grey: Array) -> Array:
+    """Return the larger of the second differences across and down, without the border."""
+    twice = 2 * grey[1:-1, 1:-1]
+    across = cv2.absdiff(grey[1:-1, 2:] + grey[1:-1, :-2], twice)
+    return cv2.max(across, cv2.absdiff(grey[2:, 1:-1] + grey[:-2, 1:-1], twice))
+
+
+def _nth_highest(values: Array, share: float) -> float:
+    """Return the value that this share of the values exceed. `np.quantile` takes far longer."""
+    rank = -1 - int(share * values.size)
+    return float(np.partition(values, rank, axis=None)[rank])
+
+
+def _covered_share(is_blank: Array, brightness: Array) -> float:
+    """Return the share of the largest blank region, and of the second if it is as bright.
+
+    A cover is one region, or two beside a slit. A plain wall and a plain floor differ, and lane
+    lines cut a floor into more.
+    """
+    labels = cv2.connectedComponents(is_blank.view(np.uint8), connectivity=4)[1].ravel()
+    areas = np.bincount(labels, minlength=3)[1:]
+    means = np.bincount(labels, brightness.ravel(), minlength=3)[1:] / areas.clip(min=1)
+    second, first = areas.argsort()[-2:]
+    is_alike = abs(means[first] - means[second]) < _MIN_DETAIL
+    return float((areas[first] + is_alike * areas[second]) / labels.size)
