@@ -1,6 +1,6 @@
 """Follow the one sign of each video through the frames in which it stays in view."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
 from typing import Any
 
@@ -12,8 +12,7 @@ from abc_perception.evaluation.track.sets import IGNORE
 def approaches(frames: Sequence[ScoredFrame]) -> list[dict[str, Any]]:
     """Describe each unbroken stretch of video frames that show some of the sign."""
     stretches = groupby(
-        (frame for frame in frames if frame.time is not None),
-        key=lambda frame: (frame.name.rpartition('#')[0], bool(frame.outcomes)),
+        _video_frames(frames), key=lambda frame: (_video(frame), bool(frame.outcomes))
     )
     described = []
     for (_, in_view), stretch in stretches:
@@ -21,6 +20,26 @@ def approaches(frames: Sequence[ScoredFrame]) -> list[dict[str, Any]]:
         if in_view and any(frame.outcomes[0].label != IGNORE for frame in shown):
             described.append(_describe(shown[0].name, [frame.outcomes[0] for frame in shown]))
     return described
+
+
+def ids_by_video(frames: Sequence[ScoredFrame]) -> dict[str, int]:
+    """Count the track ids that each video's sign got, also across its times out of view."""
+    return {
+        video: _count_ids(outcome for frame in shown for outcome in frame.outcomes)
+        for video, shown in groupby(_video_frames(frames), key=_video)
+    }
+
+
+def _video_frames(frames: Sequence[ScoredFrame]) -> list[ScoredFrame]:
+    return [frame for frame in frames if frame.time is not None]
+
+
+def _video(frame: ScoredFrame) -> str:
+    return frame.name.rpartition('#')[0]
+
+
+def _count_ids(outcomes: Iterable[Outcome]) -> int:
+    return len({outcome.answers[0].track_id for outcome in outcomes if outcome.found})
 
 
 def _describe(start: str, outcomes: list[Outcome]) -> dict[str, Any]:
@@ -40,7 +59,7 @@ def _describe(start: str, outcomes: list[Outcome]) -> dict[str, Any]:
         'frames': len(scored),
         'level_1': sum(map(at_level_1, scored)),
         'named': sum(outcome.right for outcome in scored),
-        'ids': len({outcome.answers[0].track_id for outcome in outcomes if outcome.found}),
+        'ids': _count_ids(outcomes),
         'first_level_1': coarse,
         'first_named': fine,
         'lead_frames': None if coarse is None or fine is None else fine - coarse,

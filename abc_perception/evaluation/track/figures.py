@@ -7,11 +7,11 @@ from collections.abc import Collection, Iterable
 from typing import Any
 
 from abc_perception.evaluation.accuracy import SMALLEST_SIGN, Share
-from abc_perception.evaluation.track.approaches import approaches
+from abc_perception.evaluation.track.approaches import approaches, ids_by_video
 from abc_perception.evaluation.track.conditions import CONDITIONS
 from abc_perception.evaluation.track.outcomes import URGENT, URGENT_SIGNS, Outcome
 from abc_perception.evaluation.track.scoring import Runs, ScoredFrame
-from abc_perception.evaluation.track.sets import IGNORE, NO_SIGN, RED_LAMP, SETS
+from abc_perception.evaluation.track.sets import BLANK, IGNORE, RED_LAMP, SETS
 from abc_perception.hierarchy import UNKNOWN
 
 BFMC_SIGNS = {
@@ -27,7 +27,7 @@ BFMC_SIGNS = {
 }
 """The competition has used both the round and the triangular roundabout sign."""
 _SIZES = {'under 12': (0, 12), '12-19': (12, 20), '20-31': (20, 32), '32+': (32, math.inf)}
-_NAMELESS = (UNKNOWN, NO_SIGN, RED_LAMP)
+_NAMELESS = (UNKNOWN, BLANK, RED_LAMP)
 _TRACK = ('bfmc_track',)
 _BFMC = ('bfmc_track', 'bfmc_stills')
 _TOYS = ('toy_home', 'deeppicar')
@@ -104,6 +104,7 @@ def _run_figures(name: str, frames: list[ScoredFrame]) -> dict[str, Any]:
             for size, (least, end) in _SIZES.items()
         },
         'approaches': approaches(frames),
+        'ids_by_video': ids_by_video(frames),
     }
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from abc_perception.arrays import Box
-from abc_perception.evaluation.track.sets import IGNORE, NO_SIGN, RED_LAMP, Mark
+from abc_perception.evaluation.track.sets import BLANK, IGNORE, RED_LAMP, Mark
 from abc_perception.hierarchy import UNKNOWN
 from abc_perception.results import LevelResult, Sign
 from abc_perception.vision.boxes import has_centre_in, iou
@@ -45,7 +45,7 @@ class Outcome:
     @property
     def right(self) -> bool:
         """Whether it was named, or was left unnamed and not urgent where it has no name."""
-        if self.label == NO_SIGN:
+        if self.label == BLANK:
             return not self.found
         if self.label in (UNKNOWN, RED_LAMP):
             return self.name in ('', UNKNOWN) and not self.urgent

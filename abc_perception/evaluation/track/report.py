@@ -75,6 +75,8 @@ def _run_lines(run: dict[str, Any]) -> Iterator[str]:
         values = ('-' if approach[column] is None else approach[column] for column in columns)
         cells = (f'  {v:>{max(len(c), 6)}}' for c, v in zip(columns, values, strict=True))
         yield f'  {approach["start"]:<22}{"".join(cells)}'
+    if videos := run['ids_by_video']:
+        yield '  ids in the whole video: ' + ', '.join(f'{name} {n}' for name, n in videos.items())
 
 
 def _cell(share: dict[str, Any]) -> str:

@@ -1,13 +1,14 @@
 """The validation sets: where their frames lie, and what each frame shows."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from abc_perception.arrays import Box
 from abc_perception.errors import InputError
 from abc_perception.evaluation.labels.files import read_label_entries
+from abc_perception.evaluation.labels.truth import normalise_label
 from abc_perception.frames.ordering import natural_order
 from abc_perception.frames.sources import Frame, read_frames
 from abc_perception.hierarchy import UNKNOWN, Hierarchy
@@ -18,7 +19,7 @@ LABELS = Path(__file__).resolve().parents[3] / 'validation'
 
 IGNORE = 'ignore'
 """Something illegible, ambiguous or cut off. No answer to it is right or wrong."""
-NO_SIGN = 'no_sign'
+BLANK = 'blank'
 """The back or the edge of a sign, or an unlit light."""
 RED_LAMP = 'red_lamp'
 """One red lamp with no housing, which its track uses as a light. Braking for it is not false."""
@@ -41,8 +42,8 @@ class TrackSet:
     pattern: str
     labelled: bool = True
     """Whether the labels folder has a CSV file for it."""
-    voc_names: Mapping[str, str] | None = None
-    """Our labels for the names in the set's own VOC files, if it has any."""
+    voc_folder: str = ''
+    """Where the set's own VOC files lie, if it has any."""
     complete: bool = True
     """Whether every urgent sign is labelled, so that any other urgent answer is false."""
 
@@ -52,8 +53,8 @@ class TrackSet:
         return natural_order(file for file in found if not file.name.startswith(('aug', '.')))
 
 
-_TOYS = 'models/object_detection/data/images/*/*.[jp][pn]g'
-_TOY_NAMES = {
+_TOYS = 'models/object_detection/data/images'
+_VOC_NAMES = {
     'Stop Sign': 'stop',
     'Red Traffic Light': 'red_light',
     'Green Traffic Light': 'green_light',
@@ -65,14 +66,15 @@ _TOY_NAMES = {
     'Speed Limit 40': IGNORE,
     'Speed Limit 50': IGNORE,
 }
+"""Our labels for the names in the toy sets' VOC files. The others are not of signs."""
 SETS = {
     'bfmc_track': TrackSet('bfmc_track', 'Annotation/track_images/*.jpg'),
     'bfmc_stills': TrackSet('bfmc_stills', 'image data/*.[jp][pn]g'),
     'jetracer': TrackSet('jetracer', 'smart_city/datasets/urban_pseudo/images/*/*.jpg'),
-    'toy_home': TrackSet('toy_home', _TOYS, voc_names=_TOY_NAMES),
-    'deeppicar': TrackSet('deeppicar', _TOYS, voc_names=_TOY_NAMES),
+    'toy_home': TrackSet('toy_home', f'{_TOYS}/*/*.[jp][pn]g', voc_folder=_TOYS),
+    'deeppicar': TrackSet('deeppicar', f'{_TOYS}/*/*.[jp][pn]g', voc_folder=_TOYS),
     'puzzlebot': TrackSet('puzzlebot', 'scripts/videos/[GSTW]*.mp4'),
-    'road_signs': TrackSet('road_signs', 'images/*.png', voc_names={}, complete=False),
+    'road_signs': TrackSet('road_signs', 'images/*.png', voc_folder='annotations', complete=False),
     'indoor': TrackSet('indoor', 'nbs/frames/*.jpg', labelled=False),
     'deeppicar_lanes': TrackSet(
         'deeppicar', 'models/lane_navigation/data/images/*.png', labelled=False
@@ -92,7 +94,7 @@ def labelled_frames(
     marks = _read_marks(name, data, labels, hierarchy)
     for file in track_set.files(data):
         for frame in read_frames(file):
-            key = Path(frame.name).name if track_set.voc_names is None else file.stem
+            key = file.stem if track_set.voc_folder else Path(frame.name).name
             yield frame, marks.pop(key, [])
     if marks:
         raise InputError(
@@ -113,15 +115,16 @@ def _read_marks(name: str, data: Path, labels: Path, hierarchy: Hierarchy) -> di
     if track_set.labelled:
         for frame, sign in read_label_entries(labels / f'{name}.csv', hierarchy):
             if sign and sign.box:
-                added[frame].append(Mark(sign.label, sign.box))
+                added[frame].append(Mark(normalise_label(sign.label), sign.box))
             elif sign:
-                names[frame].append(sign.label)
+                names[frame].append(normalise_label(sign.label))
 
     marks = defaultdict(list, {frame: list(own) for frame, own in added.items()})
-    if track_set.voc_names is not None:
-        for frame, sign in read_label_entries(data / track_set.repository, hierarchy):
+    if track_set.voc_folder:
+        folder = data / track_set.repository / track_set.voc_folder
+        for frame, sign in read_label_entries(folder, hierarchy):
             if sign and sign.box:
-                label = names[frame].pop(0) if names[frame] else track_set.voc_names.get(sign.label)
+                label = names[frame].pop(0) if names[frame] else _VOC_NAMES.get(sign.label)
                 if label and not any(_same_thing(sign.box, mark.box) for mark in added[frame]):
                     marks[frame].append(Mark(label, sign.box))
     if unplaced := [frame for frame, left in names.items() if left]:
