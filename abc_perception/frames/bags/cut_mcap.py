@@ -27,8 +27,8 @@ class MendedMcap:
     def __init__(self, path: Path) -> None:
         """Find the end of the last complete record."""
         self._path, self._end = path, len(_MAGIC)
-        size = path.stat().st_size
         with path.open('rb') as stream:
+            size = _written_size(stream)
             while stream.seek(self._end) + 9 <= size:
                 head = stream.read(9)
                 end = self._end + 9 + int.from_bytes(head[1:], 'little')
@@ -37,16 +37,24 @@ class MendedMcap:
                 self._end = end
 
     def exists(self) -> bool:
-        """Answer as a path does."""
         return True
 
     def is_dir(self) -> bool:
-        """Answer as a path does."""
         return False
 
     def open(self, mode: str) -> io.BufferedReader:
-        """Open for reading."""
         return io.BufferedReader(_MendedStream(self._path, self._end))
+
+
+def _written_size(stream: io.BufferedReader) -> int:
+    """Leave out the zeros with which a file system pads what it had no time to write."""
+    end = stream.seek(0, io.SEEK_END)
+    while end:
+        start = stream.seek(max(end - 2**16, 0))
+        if written := stream.read(end - start).rstrip(b'\0'):
+            return start + len(written)
+        end = start
+    return 0
 
 
 class _MendedStream(io.RawIOBase):

@@ -11,14 +11,40 @@ IMAGE = 'sensor_msgs/msg/Image'
 COMPRESSED_IMAGE = 'sensor_msgs/msg/CompressedImage'
 CAMERA_INFO = 'sensor_msgs/msg/CameraInfo'
 PREDICTION = 'abc_msgs/msg/HierarchicalPrediction'
+BRAKE_STATE = 'abc_msgs/msg/BrakeState'
+DIAGNOSTICS = 'diagnostic_msgs/msg/DiagnosticArray'
+ODOMETRY = 'nav_msgs/msg/Odometry'
+FOXGLOVE_VIDEO = 'foxglove_msgs/msg/CompressedVideo'
+FFMPEG_PACKET = 'ffmpeg_image_transport_msgs/msg/FFMPEGPacket'
+ACKERMANN_STAMPED = 'ackermann_msgs/msg/AckermannDriveStamped'
+COMMANDS = ('geometry_msgs/msg/Twist', 'geometry_msgs/msg/TwistStamped', ACKERMANN_STAMPED)
+
+_OTHER_PACKAGES = {
+    FOXGLOVE_VIDEO: 'builtin_interfaces/Time timestamp, string frame_id, uint8[] data, '
+    'string format',
+    FFMPEG_PACKET: 'std_msgs/Header header, int32 width, int32 height, string encoding, '
+    'uint64 pts, uint8 flags, bool is_bigendian, uint8[] data',
+    'ackermann_msgs/msg/AckermannDrive': 'float32 steering_angle, float32 steering_angle_velocity, '
+    'float32 speed, float32 acceleration, float32 jerk',
+    ACKERMANN_STAMPED: 'std_msgs/Header header, AckermannDrive drive',
+}
+"""The fields of the types that cars use and rosbags doesn't know."""
 
 
 @cache
 def ros2_types() -> Typestore:
     """Return the standard types and ours. Bags from Humble don't carry their definitions."""
     store = get_typestore(Stores.ROS2_JAZZY)
+    texts = {name: fields.replace(', ', '\n') for name, fields in _OTHER_PACKAGES.items()}
     for path in sorted((Path(__file__).parent / 'msg').glob('*.msg')):
-        store.register(get_types_from_msg(path.read_text('utf-8'), f'abc_msgs/msg/{path.stem}'))
+        texts[f'abc_msgs/msg/{path.stem}'] = path.read_text('utf-8')
+    store.register(
+        {
+            name: definition
+            for type_name, text in texts.items()
+            for name, definition in get_types_from_msg(text, type_name).items()
+        }
+    )
     return store
 
 

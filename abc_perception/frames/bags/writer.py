@@ -1,5 +1,6 @@
 """Write a new ROS 2 bag."""
 
+import os
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 from rosbags.interfaces import Connection
 from rosbags.rosbag2 import StoragePlugin, Writer, WriterError
 
-from abc_perception.frames.bags.reader import BagError
+from abc_perception.frames.bags.parts import BagError
 from abc_perception.frames.bags.types import ros2_types
 
 
@@ -23,7 +24,7 @@ class BagWriter(ExitStack):
             )
         except (WriterError, OSError) as error:
             raise BagError(f'cannot write the bag: {error}') from error
-        self._connections: dict[str, Connection] = {}
+        self._connections: dict[tuple[str, str], Connection] = {}
 
     def write(self, topic: str, time: int, message: Any) -> None:
         """Add a rosbags message at a time in nanoseconds."""
@@ -36,8 +37,16 @@ class BagWriter(ExitStack):
         self, topic: str, time: int, type_name: str, data: bytes | memoryview
     ) -> None:
         """Add a message that is already in CDR form."""
-        if topic not in self._connections:
-            self._connections[topic] = self._writer.add_connection(
+        if (topic, type_name) not in self._connections:
+            self._connections[topic, type_name] = self._writer.add_connection(
                 topic, type_name, typestore=ros2_types()
             )
-        self._writer.write(self._connections[topic], time, data)
+        self._writer.write(self._connections[topic, type_name], time, data)
+
+    def sync(self) -> None:
+        """Put every message so far on the disk, where a power cut leaves it readable."""
+        storage: Any = self._writer.storage
+        if storage.chunk.msgs:
+            storage.close_chunk()
+        storage.bio.flush()
+        os.fsync(storage.bio.fileno())
