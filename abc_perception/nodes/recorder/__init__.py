@@ -1,0 +1,1 @@
+"""The `recorder` node, which writes a bag of a run."""
