@@ -5,7 +5,6 @@ from typing import Any
 
 from launch import LaunchDescription
 from launch.actions import OpaqueFunction, Shutdown
-from launch_ros.actions import Node
 
 from abc_perception.errors import InputError
 from abc_perception.evaluation.gates import GATES
@@ -14,7 +13,8 @@ from abc_perception.nodes.support import launching
 ARGUMENTS = {
     'bag': 'The bag to play; a video or a folder of pictures works too',
     'bag_topic': 'Which camera to play, if the bag has several',
-    'labels': 'Ground truth: a CSV file, gt.txt, or a folder of VOC or YOLO files',
+    'labels': 'Ground truth: a file or folder of labels, as for `abc-perception evaluate`',
+    'rename': 'Maps labels to those of the model: OLD=NEW,OLD=NEW',
     'speed': 'A multiple of the recorded speed. Unset: 1',
     'lockstep': 'true sends each frame when the last one is fully answered',
     'out': "The report's folder. Unset: abc-report",
@@ -34,44 +34,45 @@ def generate_launch_description() -> LaunchDescription:
 
 def _nodes(context: Any) -> list[Any]:
     given = context.launch_configurations
+    _check_arguments(context)
     if not given['bag']:
         raise InputError('name the recording with bag:=PATH')
     namespace = given['namespace'] or f'replay_{secrets.token_hex(3)}'
     # A car's parameter file may name its real camera, which must not mix into the replay.
     perception = {
         'image_topic': 'replay/image',
+        'source': '',
         'use_sim_time': False,
         'autostart': True,
         'camera_timeout_s': 0.5,
     }
     replay = {
-        **launching.texts(given, 'bag', 'bag_topic', 'labels', 'out'),
+        **launching.texts(given, 'bag', 'bag_topic', 'labels', 'rename', 'out'),
         **{f'limits.{name}': _number(given, name) for name in GATES if given[name]},
         'speed': _number(given, 'speed') if given['speed'] else 1.0,
         'lockstep': bool(launching.flag(given, 'lockstep')),
     }
-    parameters = {
-        'perception': [
-            *launching.parameter_files(given),
-            perception | launching.texts(given, 'model', 'device'),
-        ],
-        'replay': [replay],
-    }
+    common: dict[str, Any] = {'own_camera': True, 'namespace': namespace, 'on_exit': _finish}
     return [
-        Node(
-            package='abc_perception',
-            executable=name,
-            name=name,
-            namespace=namespace,
-            parameters=values,
+        launching.node(
+            given,
+            'perception',
+            perception | launching.texts(given, 'model', 'device'),
+            files=launching.parameter_files(given),
             # The replay reports bad frames itself, and there is no camera before it starts.
-            ros_arguments=['--log-level', 'fatal'] if name == 'perception' else [],
-            additional_env=launching.transport(given),
-            output='screen',
-            on_exit=_finish,
-        )
-        for name, values in parameters.items()
+            ros_arguments=['--log-level', 'fatal'],
+            **common,
+        ),
+        launching.node(given, 'replay', replay, files=[], **common),
     ]
+
+
+def _check_arguments(context: Any) -> None:
+    """A mistyped limit is an error, since without it the replay would pass."""
+    for name, is_argument, _ in (argument.partition(':=') for argument in context.argv):
+        if is_argument and name.startswith(('min', 'max')) and name not in GATES:
+            raise InputError(f'there is no limit "{name}", only {", ".join(GATES)}')
+    launching.warn_of_unknown(context, ARGUMENTS)
 
 
 def _number(given: dict[str, str], name: str) -> float:

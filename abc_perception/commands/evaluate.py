@@ -4,7 +4,14 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from abc_perception.bundle import Bundle
-from abc_perception.commands.options import add_labels, add_pipeline, input_from, pipeline_from
+from abc_perception.commands.options import (
+    add_labels,
+    add_mounting,
+    add_pipeline,
+    input_from,
+    mounting_from,
+    pipeline_from,
+)
 from abc_perception.errors import InputError
 from abc_perception.evaluation import offline
 from abc_perception.evaluation.bag_observations import RECORDED_METHOD
@@ -12,7 +19,10 @@ from abc_perception.evaluation.datasets import gtsrb
 from abc_perception.evaluation.evaluator import evaluate
 from abc_perception.evaluation.gates import GATE_FAILED, GATES
 from abc_perception.evaluation.report import DEFAULT_FOLDER, as_json, as_text
+from abc_perception.evaluation.timeline.collector import Timeline
 from abc_perception.options import Options
+
+_SHIPPED = 'shipped'
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -28,8 +38,14 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         '--rerun', action='store_true', help='run the model even if the bag holds predictions'
     )
+    parser.add_argument(
+        '--against',
+        metavar='FOLDER',
+        help=f'also run this bundle, or "{_SHIPPED}", and report what --model fixed and broke',
+    )
     add_labels(parser)
     add_pipeline(parser)
+    add_mounting(parser)
     limits = parser.add_argument_group(
         f'limits (the exit status is {GATE_FAILED} if one is broken)'
     )
@@ -43,13 +59,20 @@ def run(options: Namespace) -> int:
     """Print the summary."""
     if not options.path.exists():
         raise InputError(f'{options.path} does not exist')
-    bundle = Bundle.load(options.model)
-    source = input_from(options, bundle.hierarchy, options.topic)
     options.crops |= gtsrb.has_test_set(options.path)
-    pipeline = pipeline_from(options, bundle)
-    if options.rerun or not source.has_predictions():
-        observations, method = offline.answered(source.observations(), pipeline), offline.METHOD
-        model = options.model
+    pipeline = pipeline_from(options, Bundle.load(options.model))
+    source = input_from(options, pipeline.bundle.hierarchy, options.topic)
+    source.mounting = mounting_from(options)
+    other, other_model = None, '' if options.against == _SHIPPED else options.against
+    if other_model is not None:
+        other = pipeline_from(options, Bundle.load(other_model))
+        source.other_hierarchy = other.bundle.hierarchy
+
+    is_rerun = options.rerun or other is not None
+    is_recorded = not is_rerun and source.has_predictions()
+    if not is_recorded:
+        observations = offline.answered(source.observations(), pipeline, other)
+        method, model = offline.METHOD, options.model
     elif pipeline.options != Options():
         raise InputError(
             'the bag holds predictions, which these options cannot change; add --rerun'
@@ -57,9 +80,17 @@ def run(options: Namespace) -> int:
     else:
         observations, method = source.observations(recorded=True), RECORDED_METHOD
         model = 'the one that was recorded (--rerun runs one anew)'
-    limits = {name: limit for name in GATES if (limit := getattr(options, name)) is not None}
+        if options.model:
+            source.notes.append('--model only names the labels here. Add --rerun to run it')
     summary = evaluate(
-        source, observations, method=method, model=model, limits=limits, folder=options.out
+        source,
+        observations,
+        method=method,
+        model=model,
+        limits={name: limit for name in GATES if (limit := getattr(options, name)) is not None},
+        folder=options.out,
+        timeline=Timeline(source, levels_are_recorded=is_recorded, is_rerun=is_rerun),
+        other_model=other_model or '',
     )
     print(as_json(summary) if options.json else as_text(summary, options.out))
     return GATE_FAILED if summary['broken_limits'] else 0

@@ -1,21 +1,29 @@
 """Find and name the signs in pictures, folders, videos or bags."""
 
 import json
+import logging
 import math
 import sys
 from argparse import ArgumentParser, Namespace
-from itertools import count
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import cv2
 
 from abc_perception.bundle import Bundle
-from abc_perception.commands.options import add_pipeline, pipeline_from
+from abc_perception.commands.options import add_mounting, add_pipeline, mounting_from, pipeline_from
 from abc_perception.errors import FrameError, InputError
-from abc_perception.frames.sources import read_frames
+from abc_perception.evaluation.label_export import FORMATS, LabelExport
+from abc_perception.frames.sources import Frame, read_frames
+from abc_perception.frames.video_damage import video_damage
+from abc_perception.pipeline import Pipeline
 from abc_perception.results import LevelResult, Sign, Status, blind
 from abc_perception.vision.annotation import annotate
+
+_log = logging.getLogger(__name__)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -24,7 +32,17 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         '--annotate', type=Path, metavar='FOLDER', help='write pictures to a new folder'
     )
+    parser.add_argument(
+        '--export-labels',
+        type=Path,
+        metavar='FOLDER',
+        help='write the frames and their boxes to a new folder, to correct in CVAT or Label Studio',
+    )
+    parser.add_argument(
+        '--label-format', default=FORMATS[0], choices=FORMATS, help='(default: %(default)s)'
+    )
     add_pipeline(parser)
+    add_mounting(parser)
 
 
 def run(options: Namespace) -> int:
@@ -32,37 +50,66 @@ def run(options: Namespace) -> int:
     pipeline = pipeline_from(options, Bundle.load(options.model))
     if missing := [str(path) for path in options.paths if not path.exists()]:
         raise InputError(f'no such file or folder: {", ".join(missing)}')
-    if folder := options.annotate:
+    for folder in filter(None, (options.annotate, options.export_labels)):
         if folder.exists() and any(folder.iterdir()):
             raise InputError(f'{folder} is not empty; name a new folder for the pictures')
         folder.mkdir(parents=True, exist_ok=True)
 
-    numbers, status = count(), 0
-    for path in options.paths:
-        pipeline.forget_tracks()
-        for frame in read_frames(path, topic=options.topic):
-            number, fault = next(numbers), ''
+    status, export = 0, None
+    with ExitStack() as cleanup:
+        if options.export_labels:
+            export = LabelExport(
+                options.export_labels, pipeline.bundle.hierarchy, options.label_format
+            )
+            cleanup.callback(export.write_labels)  # Also after Ctrl-C, for the frames so far.
+        for number, (path, frame) in enumerate(_frames(options, pipeline)):
             try:
                 picture = frame.picture()
                 levels = list(pipeline.process(picture, time=frame.time, lens=frame.lens))
             except FrameError as error:
-                levels, fault, status = blind(Status.BAD_FRAME, pipeline.level_count), str(error), 1
-                print(
-                    f'error: {fault if frame.name in fault else f"{frame.name}: {fault}"}',
-                    file=sys.stderr,
+                status, fault = 1, str(error)
+                named = fault if frame.name in fault else f'{frame.name}: {fault}'
+                print(f'error: {named}', file=sys.stderr)
+                record = _record(frame.name, blind(Status.BAD_FRAME, pipeline.level_count))
+                _print(record | {'error': fault}, as_json=options.json)
+                continue
+            _print(_record(frame.name, levels), as_json=options.json)
+            if options.annotate:
+                jpeg = cv2.imencode('.jpg', annotate(picture, levels))[1].tobytes()
+                (options.annotate / f'{number:06}-{(frame.file or path).stem}.jpg').write_bytes(
+                    jpeg
                 )
-            record = _record(frame.name, levels)
-            print(
-                json.dumps(record | ({'error': fault} if fault else {}))
-                if options.json
-                else _text(record)
-            )
-            if folder and not fault:
-                jpeg = cv2.imencode('.jpg', annotate(picture, levels))[1]
-                (folder / f'{number:06}-{(frame.file or path).stem}.jpg').write_bytes(
-                    jpeg.tobytes()
-                )
+            if export:
+                stem = _export_stem(path, frame, is_only_source=len(options.paths) == 1)
+                export.add(stem, frame, picture, levels[-1])
     return status
+
+
+def _frames(options: Namespace, pipeline: Pipeline) -> Iterator[tuple[Path, Frame]]:
+    mounting = mounting_from(options)
+    for path in options.paths:
+        pipeline.forget_tracks()
+        frame = None
+        for frame in read_frames(path, topic=options.topic):
+            yield path, replace(frame, mounting=mounting)
+        if damage := video_damage(path, frame):
+            _log.warning(damage)
+
+
+def _export_stem(source: Path, frame: Frame, *, is_only_source: bool) -> str:
+    """Name a frame so that corrected labels fit the source too, where there is just one."""
+    if frame.file == source:
+        return source.stem
+    name = (
+        frame.file.relative_to(source).with_suffix('')
+        if frame.file
+        else Path(f'frame_{frame.number:06}')
+    )
+    return '_'.join(name.parts if is_only_source else (source.resolve().stem, *name.parts))
+
+
+def _print(record: dict[str, Any], *, as_json: bool) -> None:
+    print(json.dumps(record) if as_json else _text(record))
 
 
 def _record(source: str, levels: list[LevelResult]) -> dict[str, Any]:

@@ -2,34 +2,37 @@
 
 import math
 from collections import Counter, defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass
 from typing import Any
 
-from abc_perception.braking.settings import BrakeSettings
+from abc_perception.arrays import Box
 from abc_perception.errors import InputError
 from abc_perception.evaluation.average_precision import AveragePrecision
 from abc_perception.evaluation.gallery import Gallery
-from abc_perception.evaluation.labels.truth import LabelPath, TrueSign, label_paths, normalise_label
+from abc_perception.evaluation.labels.names import LabelNames
+from abc_perception.evaluation.labels.truth import LabelPath, TrueSign
 from abc_perception.evaluation.observation import Observation
 from abc_perception.hierarchy import Hierarchy
-from abc_perception.sim.artwork.signs import CLASS_COUNT, STOP
+from abc_perception.results import Sign, Status
 from abc_perception.vision.boxes import has_centre_in
 
 SMALLEST_SIGN = 20
 """Narrower signs are left out of recall and accuracy, except in the table by size."""
 MISSED, NO_SIGN = '(missed)', '(no sign)'
+URGENT_SIGNS, NAMED_SIGNS, CALM_FRAMES = 'urgent_signs', 'named_signs', 'false_frames'
+"""The checks that a Verdict can be about."""
 _SIZES = {'under 20': 20, '20-31': 32, '32-47': 48, '48-79': 80, '80 and up': math.inf}
-_GUARD = BrakeSettings()
+_NEAR_M, _NEAR_SHARE_OF_WIDTH = 1.0, 0.05
 
 
 class Share:
     """A count of hits among tries."""
 
     def __init__(self) -> None:
-        """Start at none of none."""
         self.hits = self.total = 0
 
     def add(self, hit: bool) -> None:
-        """Count one try."""
         self.hits += hit
         self.total += 1
 
@@ -42,53 +45,82 @@ class Share:
         }
 
 
-class Accuracy:
-    """Takes the frames that have both ground truth and a level 1."""
+@dataclass(frozen=True)
+class Verdict:
+    """How a model did on one check of one frame."""
 
-    def __init__(self, hierarchy: Hierarchy, gallery: Gallery) -> None:
-        """Start with no frames."""
-        self._meanings, self._depth, self._gallery = (
-            label_paths(hierarchy),
-            len(hierarchy.levels),
-            gallery,
-        )
-        fine = hierarchy.levels[-1].labels
-        is_gtsrb = self._depth > 1 and len(fine) == CLASS_COUNT and fine[STOP] == 'stop'
-        self._precision = AveragePrecision() if is_gtsrb else None
+    is_right: bool
+    truth: str
+    answer: str
+    box: Box | None
+
+
+Verdicts = dict[tuple[str, int], Verdict]
+"""By the check, and by the true sign's place in the frame's labels (-1 for the whole frame)."""
+
+
+class Accuracy:
+    """Takes the frames that have both ground truth and a level 1.
+
+    A true label that the model lacks is background, unless `other`, the hierarchy of a model that
+    it is compared with, has that label. Predictions of the `unlabelled` classes, which the ground
+    truth leaves out, are counted apart.
+    """
+
+    def __init__(
+        self,
+        hierarchy: Hierarchy,
+        gallery: Gallery,
+        *,
+        other: Hierarchy | None = None,
+        unlabelled: Collection[str] = (),
+    ) -> None:
+        self._names, self._other_names = LabelNames(hierarchy), LabelNames(other or hierarchy)
+        self._depth, self._gallery, self._unlabelled = len(hierarchy.levels), gallery, unlabelled
+        self._precision = AveragePrecision(hierarchy)
         self._levels = [Share() for _ in hierarchy.levels]
-        self._urgent, self._found, self._false_frames = Share(), Share(), Share()
+        self._urgent, self._found, self._named = Share(), Share(), Share()
+        self._false_frames = Share()
         self._by_size = {name: {'urgent': Share(), 'all': Share()} for name in _SIZES}
         self._confusion: dict[str, Counter[str]] = defaultdict(Counter)
+        self._unscored: Counter[str] = Counter()
         self._brakes: Counter[str] = Counter()
         self._braking: set[str] = set()
         self.frames = 0
 
-    def add(self, observation: Observation, truth: list[TrueSign]) -> None:
+    def add(self, observation: Observation, truth: list[TrueSign]) -> Verdicts:
         """Score one frame."""
         self.frames += 1
         first = observation.levels[1]
-        signs = [(sign.in_pixels(first.image_size), self._meaning(sign)) for sign in truth]
+        try:
+            truth = [sign.in_pixels(first.image_size) for sign in truth]
+        except InputError as error:
+            raise InputError(f'{observation.name}: {error}') from error
+        signs = [
+            (place, sign, label)
+            for place, sign in enumerate(truth)
+            if (label := self._names.find(sign.label) or self._other_names.find(sign.label))
+        ]
+        verdicts: Verdicts = {}
         unclaimed = set(range(len(first.signs)))
-        for sign, meaning in sorted(signs, key=lambda pair: not pair[1].urgent):
+        for place, sign, label in sorted(signs, key=lambda entry: not entry[2].urgent):
             # With no box to go by, a true sign takes any prediction that is left.
-            inside = [
-                i
-                for i, s in enumerate(first.signs)
-                if (has_centre_in(s.box, sign.box) if sign.box else i in unclaimed)
-            ]
-            best = max(inside, key=lambda i, m=meaning: _fit(observation, i, m), default=None)  # type: ignore[misc]
+            inside = _inside(first.signs, sign.box) if sign.box else sorted(unclaimed)
+            best = _best_fit(observation, inside, label)
             unclaimed -= set(inside) if sign.box else {best}
-            self._score_sign(observation, sign, meaning, best)
-        self._score_frame(observation, has_urgent=any(meaning.urgent for _, meaning in signs))
+            for check, verdict in self._score_sign(observation, sign, label, best).items():
+                verdicts[check, place] = verdict
 
+        unscored = self._set_aside(observation, truth, unclaimed)
+        has_urgent = any(label.urgent for _, _, label in signs)
+        scored = [sign for index, sign in enumerate(first.signs) if index not in unscored]
+        if calm := self._score_frame(observation, scored, has_urgent=has_urgent):
+            verdicts[CALM_FRAMES, -1] = calm
         if last := observation.levels.get(self._depth):
-            self._confusion[NO_SIGN].update(last.signs[index].label for index in unclaimed)
-        boxed = [(m.class_id, s.box) for s, m in signs if s.box and len(m.path) == self._depth]
-        if self._precision and len(observation.levels) == self._depth and len(boxed) == len(signs):
-            views = zip(
-                *(observation.levels[n].signs for n in sorted(observation.levels)), strict=True
-            )
-            self._precision.add(list(views), boxed)
+            self._confusion[NO_SIGN].update(last.signs[i].label for i in unclaimed - unscored)
+        if len(observation.levels) == self._depth:
+            self._precision.add(observation, [(label, sign.box) for _, sign, label in signs])
+        return verdicts
 
     def summary(self, minutes: float | None) -> dict[str, Any]:
         """Return the figures. Rates need the `minutes` that the scored frames span."""
@@ -96,6 +128,7 @@ class Accuracy:
             'frames': self.frames,
             'urgent_recall': self._urgent.summary(),
             'sign_recall': self._found.summary(),
+            'found_and_named': self._named.summary(),
             'false_frames': self._false_frames.summary(),
             'false_brakes': self._brakes['any'],
             'false_brakes_in_range': self._brakes['near'],
@@ -106,73 +139,123 @@ class Accuracy:
                 for name, shares in self._by_size.items()
                 if shares['all'].total
             },
-            'gtsdb_average_precision': self._precision.summary() if self._precision else None,
+            'unscored_predictions': dict(self._unscored.most_common()),
+            'gtsdb_average_precision': self._precision.summary(),
             'confusion': {label: dict(row) for label, row in self._confusion.items() if row},
         }
 
-    def _meaning(self, sign: TrueSign) -> LabelPath:
-        if normalise_label(sign.label) not in self._meanings:
-            raise InputError(
-                f'the ground truth has the label "{sign.label}", which the model lacks'
-            )
-        return self._meanings[normalise_label(sign.label)]
-
     def _score_sign(
-        self, observation: Observation, sign: TrueSign, meaning: LabelPath, match: int | None
-    ) -> None:
+        self, observation: Observation, sign: TrueSign, label: LabelPath, match: int | None
+    ) -> dict[str, Verdict]:
         called_urgent = match is not None and observation.levels[1].signs[match].urgent
         if sign.box:
             width = sign.box[2] - sign.box[0]
             shares = self._by_size[next(name for name, end in _SIZES.items() if width < end)]
             shares['all'].add(match is not None)
-            if meaning.urgent:
+            if label.urgent:
                 shares['urgent'].add(called_urgent)
             if width < SMALLEST_SIGN:
-                return
+                return {}
+        verdicts = {}
         self._found.add(match is not None)
-        if meaning.urgent:
+        if answer := self._score_label(observation, sign, label, match):
+            is_right = answer == label.label and self._names.find(sign.label) is not None
+            self._named.add(is_right)
+            verdicts[NAMED_SIGNS] = Verdict(is_right, label.label, answer, sign.box)
+        if label.urgent:
             self._urgent.add(called_urgent)
+            verdicts[URGENT_SIGNS] = Verdict(called_urgent, label.label, answer or '', sign.box)
             if not called_urgent:
                 self._gallery.add('Missed urgent sign', sign.label, observation, sign.box)
+        elif match is None:
+            self._gallery.add('Missed sign', sign.label, observation, sign.box)
+        return verdicts
+
+    def _score_label(
+        self, observation: Observation, sign: TrueSign, label: LabelPath, match: int | None
+    ) -> str | None:
+        """Return the model's answer at the true label's level, or None if that was skipped."""
         if match is None:
-            self._confusion[sign.label][MISSED] += 1
-            if not meaning.urgent:
-                self._gallery.add('Missed sign', sign.label, observation, sign.box)
-            return
-        for level, true_label in enumerate(meaning.path, 1):
-            if result := observation.levels.get(level):
-                label = result.signs[match].label
-                self._levels[level - 1].add(label == true_label)
-                if level == len(meaning.path):
-                    self._confusion[true_label][label] += 1
-                    if label != true_label:
-                        self._gallery.add(
-                            'Wrong label', f'{true_label} as {label}', observation, sign.box
-                        )
+            self._confusion[label.label][MISSED] += 1
+            return MISSED
+        is_own = self._names.find(sign.label) is not None
+        expected = dict(enumerate(label.path, 1)) if is_own else {self._depth: label.label}
+        answer = None
+        for level, true_label in expected.items():
+            result = observation.levels.get(level)
+            answer = result.signs[match].label if result else None
+            if answer:
+                self._levels[level - 1].add(answer == true_label)
+        if answer:
+            self._confusion[label.label][answer] += 1
+            if answer != label.label:
+                detail = f'{label.label} as {answer}'
+                self._gallery.add('Wrong label', detail, observation, sign.box)
+        return answer
 
-    def _score_frame(self, observation: Observation, *, has_urgent: bool) -> None:
-        first, braking = observation.levels[1], set()
-        if not has_urgent:
-            self._false_frames.add(first.urgent)
-        if first.urgent and not has_urgent:
-            width = first.image_size[0]
-            near = not first.signs or any(
-                s.urgent and _GUARD.nearness(s, width) >= 1 for s in first.signs
-            )
-            braking = {'any', 'near'} if near else {'any'}
-            sign = first.main_sign
-            detail = (
-                f'confidence {sign.confidence:.2f}' if sign else observation.error or 'bad frame'
-            )
-            if observation.time is None or not self._braking:
-                self._gallery.add('False brake', detail, observation, sign.box if sign else None)
-        self._brakes.update(braking - self._braking)
-        self._braking = braking if observation.time is not None else set()
+    def _set_aside(
+        self, observation: Observation, truth: list[TrueSign], unclaimed: set[int]
+    ) -> set[int]:
+        """Return the unclaimed predictions of which the ground truth can't say if they're right."""
+        finest = observation.levels[max(observation.levels)].signs
+        unscored = {
+            index
+            for index in unclaimed
+            if any(r.signs[index].label in self._unlabelled for r in observation.levels.values())
+        }
+        for index in sorted(unscored):
+            sign = finest[index]
+            if observation.levels[1].signs[index].urgent:
+                self._gallery.add(
+                    'Urgent, of a class with no labels', sign.label, observation, sign.box
+                )
+        for true in truth:
+            if true.box and self._names.is_light_of_any_colour(true.label):
+                unscored |= unclaimed.intersection(_inside(finest, true.box))
+        self._unscored.update(finest[index].label for index in unscored)
+        return unscored
+
+    def _score_frame(
+        self, observation: Observation, signs: list[Sign], *, has_urgent: bool
+    ) -> Verdict | None:
+        """Count a false frame, and a false brake where a run of them starts."""
+        first = observation.levels[1]
+        urgent = [sign for sign in signs if sign.urgent]
+        is_bad = first.status != Status.OK
+        was_braking, self._braking = self._braking, set()
+        if has_urgent:
+            return None
+        self._false_frames.add(is_bad or bool(urgent))
+        if not (is_bad or urgent):
+            return Verdict(True, NO_SIGN, 'nothing urgent', None)
+
+        is_near = is_bad or any(_is_near(sign, first.image_size[0]) for sign in urgent)
+        braking = {'any', 'near'} if is_near else {'any'}
+        self._brakes.update(braking - was_braking)
+        if observation.time is not None:
+            self._braking = braking
+        sign = max(urgent, key=lambda sign: sign.width * sign.height, default=None)
+        box = sign.box if sign else None
+        if not was_braking:
+            detail = f'confidence {sign.confidence:.2f}' if sign else observation.error
+            self._gallery.add('False brake', detail or 'bad frame', observation, box)
+        return Verdict(False, NO_SIGN, 'urgent' if sign else 'bad frame', box)
 
 
-def _fit(observation: Observation, index: int, meaning: LabelPath) -> tuple[bool, int]:
-    """Rank the predictions that could belong to one true sign."""
-    agreeing = sum(
-        result.signs[index].label in meaning.path for result in observation.levels.values()
-    )
-    return observation.levels[1].signs[index].urgent == meaning.urgent, agreeing
+def _inside(signs: tuple[Sign, ...], box: Box) -> list[int]:
+    return [index for index, sign in enumerate(signs) if has_centre_in(sign.box, box)]
+
+
+def _best_fit(observation: Observation, candidates: list[int], label: LabelPath) -> int | None:
+    """Choose among the predictions that could belong to one true sign."""
+
+    def fit(index: int) -> tuple[bool, int]:
+        views = [result.signs[index] for result in observation.levels.values()]
+        is_urgent = observation.levels[1].signs[index].urgent
+        return is_urgent == label.urgent, sum(view.label in label.path for view in views)
+
+    return max(candidates, key=fit, default=None)
+
+
+def _is_near(sign: Sign, image_width: int) -> bool:
+    return sign.distance <= _NEAR_M or sign.width >= _NEAR_SHARE_OF_WIDTH * image_width

@@ -6,6 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from abc_perception.arrays import Box
+from abc_perception.evaluation.datasets.gtsrb import labels_by_id
+from abc_perception.evaluation.labels.truth import LabelPath
+from abc_perception.evaluation.observation import Observation
+from abc_perception.hierarchy import Hierarchy
 from abc_perception.results import Sign
 from abc_perception.vision.boxes import iou
 
@@ -18,24 +22,41 @@ _FAMILIES = {'speed_limit': 'prohibitory', **{name: name for name in CATEGORIES}
 
 
 class AveragePrecision:
-    """Scores what is published under the working thresholds, not every faint candidate."""
+    """Scores what is published under the working thresholds, not every faint candidate.
 
-    def __init__(self) -> None:
-        """Start with no frames."""
+    Classes outside the three categories play no part, be they GTSRB's or the model's own.
+    """
+
+    def __init__(self, hierarchy: Hierarchy) -> None:
+        self._depth = len(hierarchy.levels)
+        labels = labels_by_id(hierarchy)
+        self._applies = self._depth > 1 and all(ids <= labels.keys() for ids in CATEGORIES.values())
+        self._category_of = {
+            labels[class_id]: name
+            for name, ids in CATEGORIES.items()
+            for class_id in ids & labels.keys()
+        }
         self._totals = dict.fromkeys(CATEGORIES, 0)
         self._scores = {name: array('f') for name in CATEGORIES}
         self._hits = {name: array('b') for name in CATEGORIES}
 
-    def add(self, views: Sequence[Sequence[Sign]], truth: Sequence[tuple[int, Box]]) -> None:
-        """Take a frame: each predicted sign at every level, and the true ids and boxes."""
-        for name, ids in CATEGORIES.items():
-            boxes = np.array([box for class_id, box in truth if class_id in ids]).reshape(-1, 4)
-            self._totals[name] += len(boxes)
+    def add(self, observation: Observation, truth: Sequence[tuple[LabelPath, Box | None]]) -> None:
+        """Take a frame with every level. It counts if each true sign has a fine class and a box."""
+        if not (
+            self._applies and all(box and len(label.path) == self._depth for label, box in truth)
+        ):
+            return
+        levels = observation.levels
+        views = list(zip(*(levels[n].signs for n in sorted(levels)), strict=True))
+        for name in CATEGORIES:
+            true_boxes = [box for label, box in truth if self._category_of.get(label.label) == name]
+            self._totals[name] += len(true_boxes)
             own = [
                 (view[0].confidence * view[1].confidence, view[0].box)
                 for view in views
-                if _category(view) == name
+                if self._category(view) == name
             ]
+            boxes = np.array(true_boxes).reshape(-1, 4)
             for score, box in sorted(own, reverse=True):
                 overlaps = iou(np.array([box]), boxes)[0]
                 hit = bool(len(boxes) and overlaps.max() >= 0.5)
@@ -56,9 +77,8 @@ class AveragePrecision:
             areas[name] = float((envelope * hits).sum() / total)
         return {'mean': sum(areas.values()) / len(areas), **areas}
 
-
-def _category(view: Sequence[Sign]) -> str | None:
-    """Go by the fine class, and where that is unknown by the family."""
-    if view[-1].class_id < 0:
-        return _FAMILIES.get(view[1].label)
-    return next((name for name, ids in CATEGORIES.items() if view[-1].class_id in ids), None)
+    def _category(self, view: Sequence[Sign]) -> str | None:
+        """Go by the fine class, and where that is unknown by the family."""
+        if view[-1].class_id < 0:
+            return _FAMILIES.get(view[1].label)
+        return self._category_of.get(view[-1].label)

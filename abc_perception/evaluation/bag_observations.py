@@ -9,7 +9,7 @@ from abc_perception.evaluation.observation import Observation
 from abc_perception.frames.bags.reader import Bag, Record
 from abc_perception.frames.bags.types import PREDICTION
 from abc_perception.frames.sources import Frame, bag_items
-from abc_perception.results import Status
+from abc_perception.results import LevelResult, Status
 from abc_perception.wire.messages import from_message, processing_seconds
 from abc_perception.wire.stamps import NANOSECONDS, stamp_of
 
@@ -43,6 +43,9 @@ def bag_observations(
     """Yield an observation for each frame that is in the bag, or that its predictions tell of."""
     others = [*levels, truth] if truth else levels
     items = bag_items(bag, camera, others) if camera else bag.records(others)
+    if not others:
+        yield from (Observation(f.name, f.time, f) for f in items if isinstance(f, Frame))
+        return
     last_seq = None
     for slot in _joined(items, truth):
         if not camera and slot.frame_seq is not None:
@@ -72,8 +75,7 @@ def _joined(items: Iterable[Frame | Record], truth_topic: str | None) -> Iterato
             ).observation
             observation.name, observation.frame = item.name, item
         elif message and record.topic == truth_topic:
-            signs = from_message(message).signs
-            truth = [TrueSign(s.label, s.box if s.width else None) for s in signs]
+            truth = _true_signs(from_message(message))
             _slot_for(slots, _TRUTH, stamp_of(message), time).observation.truth = truth
         elif message:
             seconds = processing_seconds(message)
@@ -83,6 +85,14 @@ def _joined(items: Iterable[Frame | Record], truth_topic: str | None) -> Iterato
             slot.frame_seq = message.frame_seq
             slot.observation.add(from_message(message), seconds)
     yield from slots
+
+
+def _true_signs(truth: LevelResult) -> list[TrueSign]:
+    size = truth.image_size if all(truth.image_size) else None
+    return [
+        TrueSign(sign.label, sign.box if sign.width and sign.height else None, labelled_size=size)
+        for sign in truth.signs
+    ]
 
 
 def _slot_for(

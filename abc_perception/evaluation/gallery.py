@@ -2,15 +2,17 @@
 
 import base64
 from collections import Counter
+from dataclasses import replace
 
 import cv2
 
-from abc_perception.arrays import Box
+from abc_perception.arrays import Box, Picture
 from abc_perception.errors import FrameError
 from abc_perception.evaluation.observation import Observation
+from abc_perception.vision.annotation import annotate
 
 MOST_OF_A_KIND = 24
-_SIDE = 160
+_SIDE, _FRAME_WIDTH = 160, 320
 _QUIET_TIME_S = 1.0
 """In a sequence, the same error is pictured again only after this long."""
 
@@ -19,7 +21,6 @@ class Gallery:
     """The first errors of each kind."""
 
     def __init__(self) -> None:
-        """Start empty."""
         self.entries: list[dict[str, str]] = []
         self._counts: Counter[str] = Counter()
         self._pictured: dict[tuple[str, str], float] = {}
@@ -43,12 +44,19 @@ class Gallery:
         )
 
 
+def annotated_thumbnail(observation: Observation, track_id: int | None) -> str:
+    """Return the whole frame as a JPEG in base64, with this track's sign marked, or else all."""
+    if (picture := _picture(observation)) is None:
+        return ''
+    levels = [
+        replace(result, signs=tuple(s for s in result.signs if track_id in (None, s.track_id)))
+        for _, result in sorted(observation.levels.items())
+    ]
+    return _base64_jpeg(annotate(picture, levels, max_width=_FRAME_WIDTH))
+
+
 def _thumbnail(observation: Observation, box: Box | None) -> str:
-    try:
-        picture = observation.frame.picture() if observation.frame else None
-    except FrameError:
-        picture = None
-    if picture is None:
+    if (picture := _picture(observation)) is None:
         return ''
     if box:
         x1, y1, x2, y2 = map(round, box)
@@ -61,4 +69,15 @@ def _thumbnail(observation: Observation, box: Box | None) -> str:
     small = cv2.resize(
         picture, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
     )
-    return base64.b64encode(cv2.imencode('.jpg', small)[1].tobytes()).decode()
+    return _base64_jpeg(small)
+
+
+def _picture(observation: Observation) -> Picture | None:
+    try:
+        return observation.frame.picture() if observation.frame else None
+    except FrameError:
+        return None
+
+
+def _base64_jpeg(picture: Picture) -> str:
+    return base64.b64encode(cv2.imencode('.jpg', picture)[1].tobytes()).decode()

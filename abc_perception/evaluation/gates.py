@@ -48,8 +48,10 @@ def check_limits(limits: Mapping[str, float]) -> None:
             )
 
 
-def broken_limits(summary: dict[str, Any], limits: Mapping[str, float]) -> list[str]:
-    """Describe each limit that is broken. A figure that couldn't be measured breaks its limit."""
+def broken_limits(
+    summary: dict[str, Any], limits: Mapping[str, float], *, is_partial: bool = False
+) -> list[str]:
+    """Describe each broken limit. A figure that is missing, or of partial input, breaks its own."""
     broken = []
     for name, limit in limits.items():
         value: Any = summary
@@ -59,4 +61,6 @@ def broken_limits(summary: dict[str, Any], limits: Mapping[str, float]) -> list[
             broken.append(f'{name}: this input cannot show the {GATES[name].description}')
         elif value < limit if name.startswith('min') else value > limit:
             broken.append(f'{name}: {value:.4g} against a limit of {limit:g}')
+        elif is_partial:
+            broken.append(f'{name}: {value:.4g} holds for only part of the input; see the notes')
     return broken

@@ -25,7 +25,6 @@ class Leads:
     """In milliseconds within a frame, and in frames along each tracked urgent sign."""
 
     def __init__(self, level_count: int) -> None:
-        """Start with no samples."""
         self._last, self._frame = level_count, 0
         self._milliseconds, self._frames = array('f'), array('i')
         self._approaches: dict[int, _Approach] = {}

@@ -21,6 +21,8 @@ class Observation:
     latency_ms: dict[int, float] = field(default_factory=dict)
     error: str = ''
     """Why the frame was bad, if that is known."""
+    other: 'Observation | None' = None
+    """The same frame as a second model answered it."""
 
     def add(self, result: LevelResult, seconds: float) -> None:
         """Record a level and its latency."""

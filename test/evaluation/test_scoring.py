@@ -1,3 +1,4 @@
+import copy
 import weakref
 from dataclasses import replace
 
@@ -7,9 +8,10 @@ from abc_perception.evaluation.gates import broken_limits
 from abc_perception.evaluation.inputs import Input
 from abc_perception.evaluation.labels.truth import TrueSign
 from abc_perception.evaluation.observation import Observation
-from abc_perception.evaluation.scoring import score
+from abc_perception.evaluation.scoring import outside_gtsrb, score
 from abc_perception.frames.bags.types import message_classes
 from abc_perception.frames.bags.writer import BagWriter
+from abc_perception.hierarchy import Hierarchy
 from abc_perception.results import Status, blind
 from abc_perception.wire.messages import to_message
 from drawn import HIERARCHY, LIMIT_30, STOP, YIELD, header, jpeg, levels_for, stop_frame, write_bag
@@ -17,13 +19,29 @@ from drawn import HIERARCHY, LIMIT_30, STOP, YIELD, header, jpeg, levels_for, st
 BOX = (100, 100, 160, 160)
 
 
-def scored(*frames, period=1.0):
+def scored(*frames, period=1.0, hierarchy=HIERARCHY, unlabelled=()):
     observations = []
     for index, (levels, truth) in enumerate(frames):
         observations.append(Observation(str(index), period and index * period, truth=truth))
         for result in levels:
             observations[-1].add(result, result.level / 1000)
-    return score(observations, HIERARCHY)
+    return score(observations, hierarchy, unlabelled=unlabelled)
+
+
+def with_new_classes():
+    """Return the shipped hierarchy with a red light, and a warning sign that GTSRB lacks."""
+    spec, count = copy.deepcopy(HIERARCHY.spec), len(HIERARCHY.levels[-1].labels)
+    spec['classes']['routine']['danger']['falling_rocks'] = count
+    spec['classes']['urgent'].setdefault('stop_light', {'red_light': count + 1})
+    return Hierarchy.from_spec(spec)
+
+
+def relabelled(levels, *labels):
+    """Give the one sign these labels at levels 2 and 3."""
+    return levels[:1] + [
+        replace(level, signs=(replace(level.signs[0], label=label, confidence=1),))
+        for level, label in zip(levels[1:], labels, strict=True)
+    ]
 
 
 def counts(share):
@@ -99,6 +117,34 @@ def test_average_precision_counts_misses_and_confident_false_signs():
     )
     assert summary['accuracy']['gtsdb_average_precision'] == pytest.approx(
         {'prohibitory': 1, 'danger': 0.5, 'mandatory': 0.5, 'mean': 2 / 3}
+    )
+
+
+def test_classes_that_gtsdb_does_not_label_cost_neither_precision_nor_false_frames():
+    hierarchy = with_new_classes()
+    frames = [(levels_for(i), [TrueSign(str(i), BOX)]) for i in (0, 18, 38)]
+    frames.append((relabelled(levels_for(18), 'danger', 'falling_rocks'), []))
+    frames.append((relabelled(levels_for(STOP), 'stop_light', 'unknown'), []))
+    frames.append((levels_for(STOP), []))
+    accuracy = scored(*frames, hierarchy=hierarchy, unlabelled=outside_gtsrb(hierarchy))['accuracy']
+    assert accuracy['gtsdb_average_precision']['mean'] == 1
+    assert counts(accuracy['false_frames']) == (1, 6)
+    assert accuracy['unscored_predictions'] == {'falling_rocks': 1, 'unknown': 1}
+    assert counts(scored(*frames, hierarchy=hierarchy)['accuracy']['false_frames']) == (2, 6)
+
+
+def test_a_light_with_no_colour_is_not_scored_but_a_person_is_background():
+    red = relabelled(levels_for(STOP), 'stop_light', 'red_light')
+    for label, false_frames in ('Traffic Light', 0), ('person', 1):
+        accuracy = scored((red, [TrueSign(label, BOX)]), hierarchy=with_new_classes())['accuracy']
+        assert accuracy['false_frames']['count'] == false_frames
+
+
+def test_a_sign_in_an_unreadable_frame_is_missed():
+    truth = [TrueSign('stop', (0.1, 0.1, 0.2, 0.2), relative=True)]
+    assert counts(scored((blind(Status.BAD_FRAME, 3), truth))['accuracy']['urgent_recall']) == (
+        0,
+        1,
     )
 
 

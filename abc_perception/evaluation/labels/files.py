@@ -1,45 +1,50 @@
-"""Read ground truth in the CSV, GTSDB, Pascal VOC and YOLO formats."""
+"""Read a file or folder of labels, whatever its format. Every command uses this."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from pathlib import Path
-from xml.etree import ElementTree
 
 from abc_perception.errors import InputError
 from abc_perception.evaluation.datasets.gtsdb import read_signs
 from abc_perception.evaluation.datasets.gtsrb import labels_by_id
-from abc_perception.evaluation.labels.table import checked_box, read_table, read_text
-from abc_perception.evaluation.labels.truth import TrueSign
+from abc_perception.evaluation.labels.formats.json_files import read_json
+from abc_perception.evaluation.labels.formats.table import read_table
+from abc_perception.evaluation.labels.formats.xml_files import read_xml
+from abc_perception.evaluation.labels.formats.yolo import YoloReader, is_label_row
+from abc_perception.evaluation.labels.frame_names import FrameName
+from abc_perception.evaluation.labels.truth import Entries, TrueSign
 from abc_perception.hierarchy import Hierarchy
-from abc_perception.yaml_file import read_yaml
 
-Entries = Iterator[tuple[str, TrueSign | None]]
-"""A frame's name or number, with one of its signs or with None."""
-
-_YOLO_NAME_LISTS = ('classes.txt', 'obj.names')
+_FORMATS = 'CSV, COCO, CVAT, Label Studio, LabelMe, Pascal VOC, YOLO or GTSDB'
+_YOLO_SETTINGS = ('.yaml', '.yml', '.data', '.names')
 
 
 def read_label_entries(path: Path, hierarchy: Hierarchy) -> Entries:
-    """Read a CSV file or GTSDB's gt.txt, or a folder of VOC or YOLO files."""
+    """Yield the entries. The hierarchy names GTSDB's class ids."""
     if not path.exists():
         raise InputError(f'{path} does not exist')
-    if path.is_file():
-        return _gtsdb(path, hierarchy) if path.name == 'gt.txt' else read_table(path)
-    if (path / 'gt.txt').is_file():
-        return _gtsdb(path / 'gt.txt', hierarchy)
-    if files := _files(path, '.xml'):
-        return (entry for file in files for entry in _voc(file))
-    if files := [file for file in _files(path, '.txt') if file.name not in _YOLO_NAME_LISTS]:
-        names = _yolo_names(path)
-        return (entry for file in files for entry in _yolo(file, names))
-    raise InputError(f'{path} holds no gt.txt, and no VOC (.xml) or YOLO (.txt) labels')
+    if table := gtsdb_table(path):
+        entries = _gtsdb(table, hierarchy)
+    elif path.is_dir():
+        entries = _folder(path)
+    elif path.suffix.lower() in _YOLO_SETTINGS:
+        entries = _folder(path.parent)
+    elif path.suffix.lower() == '.zip':
+        raise InputError(f'{path} is an archive: unzip it, and name the folder')
+    elif path.suffix.lower() in ('.xml', '.json'):
+        entries = read_xml(path) if path.suffix.lower() == '.xml' else read_json(path)
+    else:
+        yield from read_table(path)
+        return
+    if (first := next(entries, None)) is None:
+        raise InputError(f'{path} holds no labels in the format of {_FORMATS}')
+    yield first
+    yield from entries
 
 
-def _files(folder: Path, suffix: str) -> list[Path]:
-    return sorted(
-        file
-        for file in folder.rglob('*')
-        if file.suffix.lower() == suffix and not file.name.lower().startswith(('.', 'readme'))
-    )
+def gtsdb_table(path: Path) -> Path | None:
+    """Return GTSDB's gt.txt, if the path is that file or its folder."""
+    table = path if path.name == 'gt.txt' else path / 'gt.txt'
+    return table if table.is_file() else None
 
 
 def _gtsdb(path: Path, hierarchy: Hierarchy) -> Entries:
@@ -49,47 +54,39 @@ def _gtsdb(path: Path, hierarchy: Hierarchy) -> Entries:
             yield str(number), TrueSign(labels.get(class_id, f'GTSRB {class_id}'), (x1, y1, x2, y2))
 
 
-def _voc(path: Path) -> Entries:
-    yield path.stem, None
-    try:
-        for item in ElementTree.parse(path).iterfind('object'):
-            corners = [
-                item.findtext(f'bndbox/{tag}', '') for tag in ('xmin', 'ymin', 'xmax', 'ymax')
-            ]
-            yield path.stem, TrueSign(item.findtext('name', '').strip(), checked_box(corners))
-    except (ElementTree.ParseError, ValueError) as error:
-        raise InputError(f'{path}: {error}') from error
-
-
-def _yolo_names(folder: Path) -> dict[int, str]:
-    """Find the class names. YOLO's ids are each project's own, so they are never guessed."""
-    for place in (folder, *folder.absolute().parents[:2]):
-        for name in _YOLO_NAME_LISTS:
-            if (place / name).is_file():
-                return dict(enumerate(map(str.strip, read_text(place / name).strip().splitlines())))
-        if (place / 'data.yaml').is_file():
-            names = read_yaml(place / 'data.yaml').get('names', [])
-            pairs = names.items() if isinstance(names, dict) else enumerate(names)
-            return {index: str(name) for index, name in pairs}
-    raise InputError(
-        f'the YOLO labels in {folder} need their class names: add classes.txt or data.yaml'
+def _folder(folder: Path) -> Entries:
+    """Read every label file below the folder. A frame in two formats is read from the first."""
+    files = sorted(
+        file
+        for file in folder.rglob('*')
+        if not any(
+            part.lower().startswith(('.', 'readme')) for part in file.relative_to(folder).parts
+        )
     )
+    readers: dict[str, Callable[[Path], Entries]] = {
+        '.xml': read_xml,
+        '.json': read_json,
+        '.txt': YoloReader(folder).read,
+        '.csv': read_table,
+    }
+    earlier: set[str] = set()
+    for suffix, read in readers.items():
+        stems = set()
+        for file in files:
+            if file.suffix.lower() != suffix or (earlier and not _adds_labels(file, earlier)):
+                continue
+            for frame, sign in read(file):
+                if (stem := FrameName.parse(frame).stem) not in earlier:
+                    stems.add(stem)
+                    yield str(file.parent.relative_to(folder) / frame), sign
+        earlier |= stems
 
 
-def _yolo(path: Path, names: dict[int, str]) -> Entries:
-    yield path.stem, None
-    for number, line in enumerate(read_text(path).splitlines(), 1):
-        if not line.strip():
-            continue
-        try:
-            class_id, x, y, width, height = map(float, line.split())
-            if not (0 <= x <= 1 and 0 <= y <= 1 and 0 < width <= 1.1 and 0 < height <= 1.1):
-                raise ValueError('they must be shares of the frame')
-            if class_id not in names:
-                raise ValueError(f'class {class_id:g} has no name')
-        except ValueError as error:
-            raise InputError(
-                f'{path}, line {number}: expected "class x y width height": {error}'
-            ) from error
-        box = x - width / 2, y - height / 2, x + width / 2, y + height / 2
-        yield path.stem, TrueSign(names[int(class_id)], box, relative=True)
+def _adds_labels(file: Path, earlier: set[str]) -> bool:
+    """Whether to read a file beside labels of another format, where it may be anything."""
+    if file.suffix.lower() == '.txt':
+        with file.open(encoding='utf-8-sig', errors='replace') as stream:
+            return FrameName.parse(file.stem).stem not in earlier and is_label_row(
+                stream.readline()
+            )
+    return file.suffix.lower() == '.json'

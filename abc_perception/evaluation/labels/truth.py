@@ -1,13 +1,17 @@
-"""What a frame really shows."""
+"""What a frame really shows, and where a label sits in a model's hierarchy."""
 
+import math
 import re
 import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from pathlib import PureWindowsPath
 
 from abc_perception.arrays import Box
-from abc_perception.frames.sources import PICTURE_SUFFIXES
+from abc_perception.errors import InputError
 from abc_perception.hierarchy import Hierarchy
+from abc_perception.vision.boxes import share_inside
+
+_LEAST_SHARE_INSIDE = 0.25
 
 
 @dataclass(frozen=True)
@@ -18,15 +22,38 @@ class TrueSign:
     box: Box | None = None
     relative: bool = False
     """Whether the box is in shares of the frame, as YOLO has it, and not in pixels."""
+    labelled_size: tuple[int, int] | None = None
+    """The width and height of the picture that was labelled, if the label file states them."""
 
     def in_pixels(self, size: tuple[int, int]) -> 'TrueSign':
-        """Return the sign with its box in the pixels of a frame of this width and height."""
-        if not (self.box and self.relative):
+        """Return the sign with its box in the pixels of a frame of this width and height.
+
+        Raises:
+            InputError: if the box was drawn on a picture of another shape, or lies outside.
+        """
+        if not self.box:
             return self
+        if not all(size):  # The frame was unreadable.
+            return TrueSign(self.label) if self.relative else self
+        width, height = (1, 1) if self.relative else self.labelled_size or size
+        x_scale, y_scale = size[0] / width, size[1] / height
+        if not (self.relative or math.isclose(x_scale, y_scale, rel_tol=0.02)):
+            raise InputError(
+                f'the {self.label} was labelled on a {width}x{height} picture, but this one is '
+                f'{size[0]}x{size[1]}. Was it turned, cropped or stretched in between?'
+            )
         x1, y1, x2, y2 = self.box
-        return replace(
-            self, box=(x1 * size[0], y1 * size[1], x2 * size[0], y2 * size[1]), relative=False
-        )
+        box = x1 * x_scale, y1 * y_scale, x2 * x_scale, y2 * y_scale
+        if share_inside(box, (0, 0, *size)) < _LEAST_SHARE_INSIDE:
+            raise InputError(
+                f'the box of the {self.label} lies outside the {size[0]}x{size[1]} picture. '
+                'Was it labelled at another size?'
+            )
+        return replace(self, box=box, relative=False, labelled_size=None)
+
+
+Entries = Iterator[tuple[str, TrueSign | None]]
+"""What a label reader yields: a frame's name or number, with one of its signs or with None."""
 
 
 @dataclass(frozen=True)
@@ -38,18 +65,15 @@ class LabelPath:
     class_id: int
     urgent: bool
 
+    @property
+    def label(self) -> str:
+        """The label as the hierarchy spells it."""
+        return self.path[-1]
+
 
 def normalise_label(text: str) -> str:
     """Reduce "Stop Sign", "stop-sign" and " STOP" alike to "stop"."""
-    return re.sub(r'[\W_]+', '_', _folded(text)).strip('_').removesuffix('_sign')
-
-
-def frame_key(name: str) -> str:
-    """Reduce a frame's file name or number to what a label file and a source agree on."""
-    file = PureWindowsPath(name.strip())  # It splits at either kind of slash.
-    stem = file.stem if file.suffix.lower() in PICTURE_SUFFIXES else file.name
-    number = re.fullmatch(r'(\d+)([.,]0+)?', stem)
-    return str(int(number[1])) if number else _folded(stem)
+    return re.sub(r'[\W_]+', '_', fold_case(text)).strip('_').removesuffix('_sign')
 
 
 def label_paths(hierarchy: Hierarchy) -> dict[str, LabelPath]:
@@ -67,5 +91,6 @@ def label_paths(hierarchy: Hierarchy) -> dict[str, LabelPath]:
     } | table
 
 
-def _folded(text: str) -> str:
+def fold_case(text: str) -> str:
+    """Remove the differences of letter case and of Unicode form."""
     return unicodedata.normalize('NFKC', text).casefold()

@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -19,6 +19,8 @@ from abc_perception.evaluation.gates import GATE_FAILED
 from abc_perception.evaluation.inputs import Input
 from abc_perception.evaluation.observation import Observation
 from abc_perception.evaluation.report import DEFAULT_FOLDER, as_text
+from abc_perception.evaluation.timeline.collector import Timeline
+from abc_perception.frames.mounting import UPRIGHT
 from abc_perception.frames.pacing import Pacer
 from abc_perception.nodes.playback.camera_output import CameraOutput
 from abc_perception.nodes.support.parameters import Parameters
@@ -42,6 +44,7 @@ class ReplaySettings:
     bag: Annotated[str, 'The bag to play; a video or a folder of pictures works too'] = ''
     bag_topic: Annotated[str, 'Which camera to play, if the bag has several'] = ''
     labels: Annotated[str, 'Ground truth, as for `abc-perception evaluate`'] = ''
+    rename: Annotated[str, 'Maps labels to those of the model: OLD=NEW,OLD=NEW'] = ''
     speed: Annotated[float, 'A multiple of the recorded speed'] = 1.0
     lockstep: Annotated[bool, 'Send each frame when the last one is fully answered'] = False
     out: Annotated[str, "The report's folder"] = DEFAULT_FOLDER
@@ -53,6 +56,14 @@ class ReplaySettings:
         """Refuse values out of range."""
         if not 0 < self.speed <= 1000:
             raise InputError(f'speed must be above 0 and at most 1000, not {self.speed}')
+        if not all(old and new for old, new in self.renamed.items()):
+            raise InputError(f'rename must be OLD=NEW, or several with commas, not "{self.rename}"')
+
+    @property
+    def renamed(self) -> dict[str, str]:
+        """The new name for each old one."""
+        pairs = (pair.rpartition('=') for pair in self.rename.split(',') if pair.strip())
+        return {old.strip(): new.strip() for old, _, new in pairs}
 
 
 @dataclass
@@ -120,13 +131,14 @@ class ReplayNode(Node):
 
     def _replay(self) -> None:
         settings, folder = self._settings, Path(self._settings.out).expanduser()
-        model = (
-            self._call(self._get_parameters, GetParameters.Request(names=['model']))
-            .values[0]
-            .string_value
-        )
+        request = GetParameters.Request(names=['model'])
+        (model,) = self._call(self._get_parameters, request).values
         source = Input(
-            self._path, Bundle.load(model).hierarchy, settings.bag_topic, settings.labels
+            self._path,
+            Bundle.load(model.string_value).hierarchy,
+            settings.bag_topic,
+            settings.labels,
+            settings.renamed,
         )
         self._level_count = len(source.hierarchy.levels)
         for level in range(1, self._level_count + 1):
@@ -139,9 +151,10 @@ class ReplayNode(Node):
             source,
             self._play(source),
             method=method,
-            model=model,
+            model=model.string_value,
             limits=settings.limits,
             folder=folder,
+            timeline=Timeline(source, levels_are_recorded=False, is_rerun=True),
         )
         print(as_text(summary, folder), flush=True)
         self._shutdown.status = GATE_FAILED if summary['broken_limits'] else 0
@@ -152,8 +165,8 @@ class ReplayNode(Node):
             speed=settings.speed, rate_hz=_FOLDER_HZ, cancelled=lambda: self._shutdown.requested
         )
         for observation in source.observations():
-            frame = observation.frame
-            assert frame
+            assert observation.frame
+            frame = replace(observation.frame, mounting=UPRIGHT)  # Perception corrects it itself.
             camera = camera or self._connect(compressed=frame.is_compressed)
             message = camera.message(frame)
             if not settings.lockstep:

@@ -117,8 +117,3 @@ def _existing(given: Mapping[str, str], name: str) -> str:
     if not path.is_file():
         raise InputError(f'{name}: {path} does not exist')
     return str(path)
-
-
-def transport(given: Mapping[str, str]) -> dict[str, str]:
-    """Return the variables that give a node of the replay its DDS profile."""
-    return profile_variables('replay', choice=given['dds_profile'])

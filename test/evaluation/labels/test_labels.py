@@ -1,8 +1,14 @@
+import json
 from pathlib import Path
 
+import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from PIL import Image
 
 from abc_perception.errors import InputError
+from abc_perception.evaluation.inputs import Input
 from abc_perception.evaluation.labels.matching import Labels
 from abc_perception.frames.sources import Frame
 from abc_perception.hierarchy import Hierarchy
@@ -11,13 +17,54 @@ from drawn import HIERARCHY
 CLEAN = 'frame,label,x1,y1,x2,y2\n0007.jpg,stop,64,48,128,96\n'
 FRAME = Frame('0007.jpg', 0, file=Path('frames/0007.jpg'))
 VOC = '<annotation><object><name>Stop Sign</name><bndbox><xmin>64</xmin><ymin>48</ymin><xmax>128</xmax><ymax>96</ymax></bndbox></object></annotation>'  # noqa: E501
+YOLO = '0 0.15 0.15 0.1 0.1\n'
+CVAT_BOX = 'xtl="64" ytl="48" xbr="128" ybr="96"'
+
+
+def coco(width=640, height=480, **shape):
+    return json.dumps(
+        {
+            'images': [{'id': 5, 'file_name': '0007.jpg', 'width': width, 'height': height}],
+            'categories': [{'id': 0, 'name': 'signs'}, {'id': 3, 'name': 'stop'}],
+            'annotations': [{'image_id': 5, 'category_id': 3, **shape}],
+        }
+    )
+
+
+def cvat(shape):
+    image = f'<image name="0007.jpg" width="640" height="480">{shape}</image>'
+    return f'<annotations>{image}</annotations>'
+
+
+def labelme(shape_type, *points):
+    return json.dumps({'shapes': [{'label': 'stop', 'shape_type': shape_type, 'points': points}]})
+
+
+def label_studio(kind, **value):
+    size = {'original_width': 640, 'original_height': 480}
+    result = {'type': kind, 'value': {kind: ['stop'], **value}, **size}
+    data = {'image': '/data/upload/3/7c1e90ab-0007.jpg'}
+    return json.dumps([{'data': data, 'annotations': [{'result': [result]}]}])
+
+
+def write(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(text.encode())
 
 
 def read(folder, files, renamed=None):
-    for name, text in files.items():
-        (folder / name).write_bytes(text.encode())
+    write(folder, files)
     path = folder / 'labels.csv' if 'labels.csv' in files else folder
     return Labels(str(path), HIERARCHY, renamed or {})
+
+
+def truth_of(folder, pictures, files, **options):
+    """Return the labels of each of these pictures, and the input."""
+    write(folder / 'frames', dict.fromkeys(pictures, ''))
+    write(folder / 'labels', files)
+    source = Input(folder / 'frames', HIERARCHY, labels=str(folder / 'labels'), **options)
+    return [[sign.label for sign in o.truth] for o in source.observations()], source
 
 
 @pytest.mark.parametrize(
@@ -36,6 +83,39 @@ def read(folder, files, renamed=None):
         {'0007.xml': VOC},
         {'0007.txt': '1 0.15 0.15 0.1 0.1\n', 'classes.txt': 'person\r\nstop\r\n'},
         {'0007.txt': '1 0.15 0.15 0.1 0.1\n', 'data.yaml': 'names: {0: person, 1: stop}'},
+        {
+            'labels.csv': 'filename,width,height,class,xmin,ymin,xmax,ymax\n7,320,240,stop,32,24,64,48'
+        },
+        {'labels.csv': 'frame,label,x1,y1,x2,y2,width,height\n7,stop,64,48,128,96,64,48'},
+        {'_annotations.csv': CLEAN},
+        {'coco.json': coco(bbox=[64, 48, 64, 48])},
+        {'coco.json': coco(1280, 960, bbox=[128, 96, 128, 96])},
+        {'coco.json': coco(bbox=[], segmentation=[[64, 48, 128, 48, 100, 96]])},
+        {'annotations.xml': cvat(f'<box label="stop" {CVAT_BOX}/>')},
+        {'a.xml': cvat('<box label="stop" xtl="72" ytl="40" xbr="120" ybr="104" rotation="90"/>')},
+        {'a.xml': cvat('<polygon label="stop" points="64,48;128,48;100,96"/>')},
+        {'a.xml': cvat('<ellipse label="stop" cx="96" cy="72" rx="32" ry="24"/>')},
+        {'0007.json': labelme('rectangle', [128, 96], [64, 48]), 'notes.json': '{}'},
+        {'0007.json': labelme('polygon', [64, 48], [128, 48], [100, 96])},
+        {
+            '0007.xml': '<annotation><object><name>stop</name><polygon><pt><x>64</x><y>48</y></pt>'
+            '<pt><x>128</x><y>96</y></pt></polygon></object></annotation>'
+        },
+        {'tasks.json': label_studio('rectanglelabels', x=10, y=10, width=10, height=10)},
+        {'tasks.json': label_studio('polygonlabels', points=[[10, 10], [20, 10], [15, 20]])},
+        {'0007.txt': '0 0.1 0.1 0.2 0.1 0.15 0.2', 'classes.txt': 'stop'},
+        {'0007.txt': '0 0.15 0.1 0.2 0.15 0.15 0.2 0.1 0.15 0.93', 'classes.txt': 'stop'},
+        {'0007.txt': '0 0.15 0.15 0.1 0.1 0.93', 'classes.txt': 'stop'},
+        {'labels/7c1e90ab-0007.txt': YOLO, 'classes.txt': 'stop', 'notes.json': '{"info": {}}'},
+        {
+            'obj_train_data/0007.txt': YOLO,
+            'obj.names': 'stop',
+            'train.txt': 'data/obj_train_data/0007.jpg\n',
+            'valid.txt': '',
+            '__MACOSX/._0007.txt': 'x',
+        },
+        {'0007.xml': VOC, '0007.txt': YOLO, 'ImageSets/stop.txt': '0007 1', 'labelmap.txt': 'a:0'},
+        {'0008.xml': '<annotation/>', '0007.txt': YOLO, 'classes.txt': 'stop'},
     ],
 )
 def test_every_format_gives_the_same_sign(tmp_path, files):
@@ -52,7 +132,11 @@ def test_every_format_gives_the_same_sign(tmp_path, files):
         ({'labels.csv': CLEAN + '8,stop,9,2,3,4'}, 'x1 < x2'),
         ({'labels.csv': CLEAN + '8,stop,1.045,20,1.177,138'}, 'ungrouped pixels'),
         ({'labels.csv': 'frame,label,x1,y1\n'}, 'all or none'),
-        ({'labels.csv': 'frame,label\n1,halt'}, '--rename'),
+        ({'coco.json': coco()}, "lacks 'bbox'"),
+        ({'coco.json': coco(bbox=[1, 2, 3, 4], image_id=6)}, 'image 6'),
+        ({'coco.json': coco()[:50]}, r'coco\.json'),
+        ({'a.xml': cvat('<box label="stop"/>')}, "attribute 'xtl'"),
+        ({'package.xml': '<package/>'}, 'holds no labels in the format of'),
         ({'0007.txt': '0 0.5 0.5 0.1 0.1'}, 'class names'),
         ({'0007.txt': '0 320 200 10 10', 'classes.txt': 'stop'}, 'shares of the frame'),
         ({'0007.xml': VOC[:40]}, r'0007\.xml'),
@@ -63,16 +147,134 @@ def test_faults_are_named(tmp_path, files, cause):
         read(tmp_path, files)
 
 
-def test_unused_labels_are_reported(tmp_path):
-    labels = read(
-        tmp_path, {'labels.csv': 'frame,label\n7,halt\n7,person\n8,yield'}, {'Halt': 'stop'}
+@settings(max_examples=150)
+@given(st.data())
+def test_a_damaged_file_gives_signs_or_a_message(tmp_path_factory, data):
+    name, text = data.draw(
+        st.sampled_from(
+            [
+                ('labels.csv', CLEAN),
+                ('0007.xml', VOC),
+                ('0007.txt', YOLO),
+                ('a.xml', cvat(f'<box label="stop" {CVAT_BOX} rotation="5"/>')),
+                ('a.json', coco(bbox=[64, 48, 64, 48])),
+                ('0007.json', labelme('circle', [96, 72], [96, 48])),
+                ('a.json', label_studio('rectanglelabels', x=10, y=10, width=10, height=10)),
+            ]
+        )
     )
-    with pytest.raises(InputError, match='no frame matches'):
-        labels.notes()
-    assert [sign.label for sign in labels.signs_of(FRAME)] == ['stop']
-    unmatched, foreign = labels.notes()
-    assert '1 labelled frames' in unmatched
-    assert 'person (1)' in foreign
+    place, length = data.draw(st.integers(0, len(text))), data.draw(st.integers(0, 4))
+    junk = data.draw(st.sampled_from(['', '0', '-', ' ', 'nan', 'null', '1e999', '[]', '"', '\n']))
+    files = {name: text[:place] + junk + text[place + length :], 'classes.txt': 'stop'}
+    try:
+        signs = read(tmp_path_factory.mktemp('labels'), files).signs_of(FRAME)
+        boxes = [sign.in_pixels((640, 480)).box for sign in signs if sign.box]
+    except InputError:
+        return
+    assert all(x1 < x2 and y1 < y2 for x1, y1, x2, y2 in boxes)
+
+
+@pytest.mark.parametrize(
+    'files',
+    [
+        {'obj_train_data/frame_000007.txt': YOLO, 'obj.names': 'stop'},
+        {'labels/0a1b2c3d-frame_000007.txt': YOLO, 'classes.txt': 'stop'},
+        {'lap1/frame_000007.txt': YOLO, 'lap2/frame_000008.txt': YOLO, 'classes.txt': 'stop'},
+        {
+            'annotations.xml': f'<annotations><track label="stop"><box frame="7" {CVAT_BOX}/>'
+            f'<box frame="8" outside="1" {CVAT_BOX}/></track></annotations>'
+        },
+    ],
+)
+def test_a_videos_frames_are_matched_by_number(tmp_path, files):
+    labels = read(tmp_path, files)
+    assert [len(labels.signs_of(Frame(f'lap1.mp4#{n}', n))) for n in (6, 7, 8)] == [0, 1, 0]
+
+
+@pytest.mark.parametrize(
+    'files',
+    [
+        {'a.csv': 'frame,label\nlap1/0001.jpg,stop\nC:\\run\\LAP2\\0002.jpg,yield'},
+        {'lap1/0001.txt': YOLO, 'lap2/0002.txt': '1' + YOLO[1:], 'classes.txt': 'stop\nyield'},
+        {
+            'lap1/labels/0001.txt': YOLO,
+            'lap1/classes.txt': 'stop',
+            'lap2/labels/0002.txt': YOLO,
+            'lap2/classes.txt': 'yield',
+        },
+    ],
+)
+def test_pictures_of_one_name_are_told_apart_by_folder(tmp_path, files):
+    pictures = [f'lap{lap}/000{number}.jpg' for lap in (1, 2) for number in (1, 2)]
+    truth, source = truth_of(tmp_path, pictures, files)
+    assert (truth, source.gaps) == ([['stop'], [], [], ['yield']], [])
+
+
+def test_a_label_never_goes_to_another_folders_picture(tmp_path):
+    files = {'a.csv': 'frame,label\nlap1/1,stop\nlap1/2,stop'}
+    truth, source = truth_of(tmp_path, ['lap1/1.jpg', 'lap2/2.jpg'], files)
+    assert truth == [['stop'], []]
+    assert source.gaps == ['1 labelled frames match no frame (lap1/2)']
+
+
+@pytest.mark.parametrize(
+    ('pictures', 'table', 'cause'),
+    [
+        (['a/1.jpg', 'b/1.jpg'], '1,stop', 'would get the same labels'),
+        (['1.jpg'], 'a/1,stop\nb/1,yield', 'a/1 and .*b/1 would fit'),
+        (['1.jpg'], '2,stop', 'no frame matches'),
+        (['1.jpg'], '1,halt', '--rename'),
+    ],
+)
+def test_labels_that_cannot_be_matched_are_refused(tmp_path, pictures, table, cause):
+    with pytest.raises(InputError, match=cause):
+        truth_of(tmp_path, pictures, {'a.csv': f'frame,label\n{table}'})
+
+
+def test_names_that_did_not_simply_match_are_reported(tmp_path):
+    files = {'a.csv': 'frame,label\n7,halt\n7,person\n7,Priority\n7,NoEntry\n7,no-entry'}
+    (truth,), source = truth_of(tmp_path, ['7.jpg'], files, renamed={'Halt': 'stop'})
+    assert truth == ['stop', 'person', 'priority_road', 'no_entry']
+    synonyms, lacking = source.notes
+    assert synonyms.endswith(': Priority as priority_road')
+    assert lacking.endswith(': person (1)')
+
+
+def test_only_the_chosen_frames_need_to_match(tmp_path):
+    files = {'a.csv': 'frame,label\n1,stop\n2,stop\n9,stop'}
+    _, source = truth_of(tmp_path, ['1.jpg'], files, only=range(5))
+    assert len(source.gaps) == 1
+    assert source.gaps[0].startswith('1 labelled frames')
+
+
+@pytest.mark.parametrize('orientation', [5, 6, 7, 8])
+def test_boxes_follow_a_photo_that_its_exif_data_turns(tmp_path, orientation):
+    stored, exif = np.zeros((480, 640, 3), np.uint8), Image.Exif()
+    stored[48:96, 64:128], exif[0x0112] = 255, orientation
+    Image.fromarray(stored).save(tmp_path / '0007.jpg', exif=exif)
+    frame = Frame('0007.jpg', 0, file=tmp_path / '0007.jpg')
+    ys, xs = np.nonzero(frame.picture()[..., 0] > 128)
+    x, y, width, height = (int(v) for v in (xs.min(), ys.min(), np.ptp(xs) + 1, np.ptp(ys) + 1))
+    for text in coco(bbox=[64, 48, 64, 48]), coco(480, 640, bbox=[x, y, width, height]):
+        labels = read(tmp_path, {'coco.json': text})
+        assert labels.signs_of(frame)[0].in_pixels((480, 640)).box == (x, y, x + width, y + height)
+        assert not labels.assumed_upright
+    labels = read(tmp_path, {'labels.csv': CLEAN})
+    labels.signs_of(frame)
+    assert labels.assumed_upright
+
+
+@pytest.mark.parametrize(
+    ('files', 'cause'),
+    [
+        ({'coco.json': coco(640, 640, bbox=[64, 48, 64, 48])}, '640x640 .* this one is 640x480'),
+        ({'labels.csv': CLEAN.replace('64,48,128', '964,48,1028')}, 'outside the 640x480'),
+    ],
+)
+def test_labels_of_another_shape_of_picture_are_refused(tmp_path, files, cause):
+    (sign,) = read(tmp_path, files).signs_of(FRAME)
+    with pytest.raises(InputError, match=cause):
+        sign.in_pixels((640, 480))
 
 
 def test_gtsdb_ids_follow_the_names_of_a_model_with_its_own_numbers(tmp_path):

@@ -60,6 +60,13 @@ def test_a_short_bag_from_a_cold_start_is_answered_in_full(graph, tmp_path, bag)
     assert report['frames'].items() >= {'total': 10, 'answered': 10, 'urgent': 5}.items()
 
 
+def test_a_replay_renames_labels(graph, tmp_path, bag):
+    (tmp_path / 'labels.csv').write_text('frame,label\n0,halt\n2,Arret')
+    labels = {'labels': str(tmp_path / 'labels.csv'), 'rename': 'halt=stop, arret=stop'}
+    accuracy = replayed(graph, tmp_path, bag, lockstep=True, **labels)['accuracy']
+    assert accuracy['urgent_recall'] == {'count': 2, 'total': 2, 'share': 1}
+
+
 def test_too_fast_a_replay_still_accounts_for_every_frame(graph, tmp_path, bag):
     frames = replayed(graph, tmp_path, bag, speed=1000)['frames']
     assert frames['answered'] + frames['dropped'] == frames['total'] == 10

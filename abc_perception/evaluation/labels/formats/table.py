@@ -2,14 +2,12 @@
 
 import csv
 import io
-import math
 import re
-from collections.abc import Iterator
 from pathlib import Path
 
-from abc_perception.arrays import Box
 from abc_perception.errors import InputError
-from abc_perception.evaluation.labels.truth import TrueSign, normalise_label
+from abc_perception.evaluation.labels.formats.shapes import checked_box, stated_size
+from abc_perception.evaluation.labels.truth import Entries, TrueSign, normalise_label
 
 _CORNERS = ('x1', 'y1', 'x2', 'y2')
 _HEADINGS = {
@@ -19,6 +17,8 @@ _HEADINGS = {
     'y1': ('y1', 'ymin', 'top'),
     'x2': ('x2', 'xmax', 'right'),
     'y2': ('y2', 'ymax', 'bottom'),
+    'width': ('width', 'imagewidth'),
+    'height': ('height', 'imageheight'),
 }
 _COLUMN_OF = {heading: column for column, headings in _HEADINGS.items() for heading in headings}
 
@@ -31,7 +31,7 @@ def read_text(path: Path) -> str:
         raise InputError(f'{path} is not UTF-8 text; save it as UTF-8 ({error})') from error
 
 
-def read_table(path: Path) -> Iterator[tuple[str, TrueSign | None]]:
+def read_table(path: Path) -> Entries:
     """Yield each row's frame and sign. A row with no label names a frame that has no sign."""
     text = read_text(path)
     for delimiter in ',;\t':
@@ -41,7 +41,7 @@ def read_table(path: Path) -> Iterator[tuple[str, TrueSign | None]]:
             if header is None:
                 continue
             columns = _columns(header)
-            named = [column for column in columns if column]
+            named = [column for column in columns if column not in (None, 'width', 'height')]
             if len(named) != len(set(named)) or len(named) not in (2, 6):
                 raise ValueError(
                     'expected frame and label, and all or none of x1, y1, x2, y2, once each'
@@ -59,19 +59,10 @@ def read_table(path: Path) -> Iterator[tuple[str, TrueSign | None]]:
             return
         except (ValueError, csv.Error) as error:
             raise InputError(f'{path}, line {rows.line_num}: {error}') from error
-    raise InputError(f'{path} has no header row with the columns "frame" and "label"')
-
-
-def checked_box(values: list[str]) -> Box:
-    """Parse x1, y1, x2, y2. A decimal comma is fine."""
-    try:
-        x1, y1, x2, y2 = (float(value.replace(',', '.')) for value in values)
-    except ValueError as error:
-        raise ValueError(f'a box needs four numbers, not {values}') from error
-    # This also catches shares of the frame, and 1.045 or 1,045 written for 1045.
-    if not (x1 + 1 <= x2 and y1 + 1 <= y2 and math.isfinite(x1 + y1 + x2 + y2)):
-        raise ValueError(f'a box needs x1 < x2 and y1 < y2, in ungrouped pixels, not {values}')
-    return x1, y1, x2, y2
+    raise InputError(
+        f'{path} has no header row with the columns "frame" and "label". For YOLO labels, name '
+        'their folder'
+    )
 
 
 def _columns(row: list[str]) -> list[str | None]:
@@ -87,4 +78,9 @@ def _entry(cells: dict[str, str]) -> tuple[str, TrueSign | None]:
             raise ValueError('the box has no label')
         return cells['frame'], None
     label = re.sub(r'^(\d+)[.,]0+$', r'\1', cells['label'])
-    return cells['frame'], TrueSign(label, checked_box(corners) if any(corners) else None)
+    if not any(corners):
+        return cells['frame'], TrueSign(label)
+    box, size = checked_box(corners), stated_size(cells.get('width'), cells.get('height'))
+    if size and abs(size[0] - (box[2] - box[0])) <= 2:
+        size = None  # These columns measure the box, and not the picture as in TensorFlow's CSV.
+    return cells['frame'], TrueSign(label, box, labelled_size=size)

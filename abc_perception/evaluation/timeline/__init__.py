@@ -1,0 +1,1 @@
+"""What happened when in a run: speed, the brake guard, signs and faults."""

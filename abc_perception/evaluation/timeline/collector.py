@@ -1,0 +1,108 @@
+"""Collect the timeline of a bag or video while its frames are scored."""
+
+import math
+from collections import deque
+from collections.abc import Iterable
+from typing import Any
+
+from abc_perception.evaluation.inputs import Input
+from abc_perception.evaluation.observation import Observation
+from abc_perception.evaluation.timeline.recorded_run import Motion, RecordedRun
+from abc_perception.evaluation.timeline.spans import Lanes, Span
+from abc_perception.evaluation.timeline.stops import StopList
+from abc_perception.results import Status
+
+RECORDED, SIMULATED, OTHER_MODEL = 'recorded', 'simulated', 'simulated_other'
+"""The guards that a timeline can show."""
+_LONGEST_GAP_S = 0.3
+_MOST_POINTS = 1000
+
+
+class Timeline:
+    """Shows the bag's own guard, and a simulated one where the bag has none or was run anew."""
+
+    def __init__(self, source: Input, *, levels_are_recorded: bool, is_rerun: bool) -> None:
+        self._run = run = RecordedRun.read(source)
+        self._is_whole = source.only is None
+        self._recorded = StopList(knows_tracks=levels_are_recorded)
+        self._recorded_states = deque(run.guard)
+        self._signs, self._faults = Lanes(_LONGEST_GAP_S), Lanes(_LONGEST_GAP_S)
+        self._urgent: set[str] = set()
+        self._start, self._end = math.inf, -math.inf
+
+    def add(self, observation: Observation) -> None:
+        """Take the next frame."""
+        if (time := observation.time) is None:
+            return
+        self._start, self._end = min(self._start, time), max(self._end, time)
+        self._follow_recorded_guard(time)
+        self._recorded.see(observation)
+        first = observation.levels.get(1)
+        if first is None:
+            self._faults.add('dropped frames', time)
+        elif first.status != Status.OK:
+            self._faults.add('bad frames', time, observation.error)
+        else:
+            finest = observation.levels[max(observation.levels)]
+            for coarse, fine in zip(first.signs, finest.signs, strict=False):
+                name = (
+                    f'{fine.label} (urgent)' if coarse.urgent and fine.class_id < 0 else fine.label
+                )
+                self._signs.add(name, time, observation.name.rpartition('/')[2])
+                self._urgent |= {name} if coarse.urgent else set()
+
+    def summary(self) -> dict[str, Any] | None:
+        """Return the timeline in seconds from its start, or None if the frames have no times."""
+        if self._start > self._end:
+            return None
+        run, start, end = self._run, self._start, self._end
+        if self._is_whole:
+            start, end = min(start, run.start), max(end, run.end)
+        self._follow_recorded_guard(math.inf)
+        guards = {RECORDED: self._recorded} if run.guard else {}
+        return {
+            'duration': round(end - start, 3),
+            'speeds': {
+                topic: points
+                for topic, motions in run.motions.items()
+                if (points := _speed_points(motions, start, end))
+            },
+            'guards': {name: stops.summary(start, end) for name, stops in guards.items()},
+            'signs': [
+                {**span, 'urgent': span['name'] in self._urgent}
+                for span in _spans(self._signs, start, end)
+            ],
+            'faults': _spans([*self._faults, *run.warnings], start, end),
+        }
+
+    def _follow_recorded_guard(self, until: float) -> None:
+        while self._recorded_states and self._recorded_states[0].time < until:
+            self._recorded.change(self._recorded_states.popleft())
+
+
+def _spans(spans: Iterable[tuple[str, Span]], start: float, end: float) -> list[dict[str, Any]]:
+    return [
+        {
+            'name': name,
+            'start': round(max(span.start, start) - start, 3),
+            'end': round(min(span.end, end) - start, 3),
+            'detail': span.detail,
+        }
+        for name, span in spans
+        if span.end >= start and span.start <= end
+    ]
+
+
+def _speed_points(motions: list[Motion], start: float, end: float) -> list[tuple[float, float]]:
+    """Keep the slowest and the fastest moment of each slice of time, so that no halt is lost."""
+    slices: dict[int, list[Motion]] = {}
+    for motion in motions:
+        if start <= motion.time <= end:
+            place = (motion.time - start) / (end - start or 1)
+            slices.setdefault(int(place * _MOST_POINTS / 2), []).append(motion)
+    points = {
+        (round(motion.time - start, 3), round(motion.speed, 3))
+        for group in slices.values()
+        for motion in (min(group, key=lambda m: m.speed), max(group, key=lambda m: m.speed))
+    }
+    return sorted(points)
