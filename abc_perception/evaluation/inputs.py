@@ -1,7 +1,8 @@
 """Turn what a user names (a bag, video, folder or data set) into observations."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -117,13 +118,16 @@ class Input:
                 'are taken to be drawn on the upright picture'
             )
 
-    def _chosen(self, observations: Iterator[Observation]) -> Iterator[Observation]:
-        for observation in observations:
-            frame = observation.frame
-            if self.only is None or (frame and _number(frame) in self.only):
-                yield observation
+    def _chosen(self, observations: Generator[Observation, None, None]) -> Iterator[Observation]:
+        with closing(observations):
+            for observation in observations:
+                frame = observation.frame
+                if self.only is None or (frame and _number(frame) in self.only):
+                    yield observation
+                elif frame and not frame.file and frame.number >= self.only.stop:
+                    return
 
-    def _read(self, recorded: bool) -> Iterator[Observation]:
+    def _read(self, recorded: bool) -> Generator[Observation, None, None]:
         if is_bag(self.path):
             yield from self._read_bag(recorded)
         elif gtsrb.has_test_set(self.path):
@@ -156,9 +160,11 @@ class Input:
             needs_camera = not recorded or self.labels or self.topic or self.only
             camera = camera_topic(bag, self.topic) if has_camera or needs_camera else None
             truth = self.own_topic(bag, prediction_topics(bag, TRUTH_TOPIC), TRUTH_TOPIC)
-            yield from bag_observations(bag, camera, truth, levels)
-            self.notes += bag.notes
-            self.gaps += bag.damage
+            try:
+                yield from bag_observations(bag, camera, truth, levels)
+            finally:
+                self.notes += bag.notes
+                self.gaps += bag.damage
 
     def _level_topics(self, bag: Bag) -> list[str]:
         first = self.own_topic(bag, prediction_topics(bag, level_topic(1)), level_topic(1)) or ''

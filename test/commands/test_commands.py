@@ -183,6 +183,7 @@ def test_no_limit_passes_on_a_cut_video(run, folder, caplog, name, codec):
     summary = report(run, name, '--max-dropped', 0, status=1)
     assert 'of its 40 frames could be read' in summary['notes'][0]
     assert 'only part of the input' in summary['broken_limits'][0]
+    assert report(run, name, '--only', '1-3', '--max-dropped', 0)['frames']['total'] == 3
     run('predict', name)
     assert 'cut or damaged' in caplog.text
 

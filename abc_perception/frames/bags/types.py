@@ -3,9 +3,10 @@
 from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
+from typing import TYPE_CHECKING
 
-from rosbags.typesys import Stores, get_types_from_msg, get_typestore
-from rosbags.typesys.store import Typestore
+if TYPE_CHECKING:  # rosbags is imported on first use, as it is slow to load.
+    from rosbags.typesys.store import Typestore
 
 IMAGE = 'sensor_msgs/msg/Image'
 COMPRESSED_IMAGE = 'sensor_msgs/msg/CompressedImage'
@@ -32,8 +33,10 @@ _OTHER_PACKAGES = {
 
 
 @cache
-def ros2_types() -> Typestore:
+def ros2_types() -> 'Typestore':
     """Return the standard types and ours. Bags from Humble don't carry their definitions."""
+    from rosbags.typesys import Stores, get_types_from_msg, get_typestore
+
     store = get_typestore(Stores.ROS2_JAZZY)
     texts = {name: fields.replace(', ', '\n') for name, fields in _OTHER_PACKAGES.items()}
     for path in sorted((Path(__file__).parent / 'msg').glob('*.msg')):
@@ -49,8 +52,10 @@ def ros2_types() -> Typestore:
 
 
 @cache
-def ros1_types() -> Typestore:
+def ros1_types() -> 'Typestore':
     """Return the standard types of ROS 1."""
+    from rosbags.typesys import Stores, get_typestore
+
     return get_typestore(Stores.ROS1_NOETIC)
 
 

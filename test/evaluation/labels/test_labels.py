@@ -83,9 +83,7 @@ def truth_of(folder, pictures, files, **options):
         {'0007.xml': VOC},
         {'0007.txt': '1 0.15 0.15 0.1 0.1\n', 'classes.txt': 'person\r\nstop\r\n'},
         {'0007.txt': '1 0.15 0.15 0.1 0.1\n', 'data.yaml': 'names: {0: person, 1: stop}'},
-        {
-            'labels.csv': 'filename,width,height,class,xmin,ymin,xmax,ymax\n7,320,240,stop,32,24,64,48'
-        },
+        {'labels.csv': 'file,width,height,class,x1,y1,x2,y2\n7,320,240,stop,32,24,64,48'},
         {'labels.csv': 'frame,label,x1,y1,x2,y2,width,height\n7,stop,64,48,128,96,64,48'},
         {'_annotations.csv': CLEAN},
         {'coco.json': coco(bbox=[64, 48, 64, 48])},

@@ -1,4 +1,6 @@
 import shutil
+import subprocess
+import sys
 
 import pytest
 from rosbags import rosbag1, rosbag2
@@ -99,3 +101,8 @@ def test_whatever_was_synced_survives_a_power_cut_at_any_later_byte(tmp_path, pa
         assert values in ([1], [1, 2])
         assert damage == [f'{cut} was cut off; reading it as far as it goes']
     assert values == [1, 2]
+
+
+def test_predicting_on_pictures_loads_no_bag_library():
+    code = 'import sys, abc_perception.commands.predict; sys.exit("rosbags" in sys.modules)'
+    assert subprocess.run([sys.executable, '-c', code], check=False).returncode == 0
