@@ -11,11 +11,10 @@ from typing import Any
 from abc_perception.errors import InputError
 from abc_perception.hierarchy import Hierarchy
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""A manifest of format 1 lacks the settings that have a default here."""
 MANIFEST = 'manifest.json'
 PROPOSER = 'proposer.onnx'
-CPU_PROPOSER = 'proposer_int8.onnx'
-"""Optional. It is faster on CPUs, but GPUs can't run it."""
 SHIPPED = Path(__file__).parent / 'models' / 'driving'
 
 
@@ -35,20 +34,28 @@ class Thresholds:
     """Level 1 calls a sign urgent."""
     label: float
     """Any other label is given instead of `unknown`."""
+    tracked: float = 1.0
+    """A crop is still the sign that was being tracked there. At 1, no sign is carried along."""
+    proposal_weight: float = 0.0
+    """How far the proposer's log odds count towards `sign` and `urgent`, beside stage 1's."""
 
     def __post_init__(self) -> None:
         """Refuse what is no probability."""
         for name, value in asdict(self).items():
-            if not isinstance(value, int | float) or not 0 < value <= 1:
+            is_weight = name == 'proposal_weight' and value == 0
+            if not (is_weight or (isinstance(value, int | float) and 0 < value <= 1)):
                 raise InputError(f'the {name} threshold must be above 0 and at most 1, not {value}')
 
 
 @dataclass(frozen=True)
 class Preprocessing:
-    """How crops are cut. Normalisation is part of the ONNX graphs, which take uint8 BGR."""
+    """How frames are searched and crops are cut. The ONNX graphs take uint8 BGR as it is."""
 
     crop_size: int
     crop_margin: float
+    full_size_up_to: int = 0
+    """Frames of up to this many pixels are searched as they are. Larger ones are halved first."""
+    needs_colour: bool = True
 
 
 @dataclass(frozen=True)
@@ -64,21 +71,32 @@ class Bundle:
     about: dict[str, Any]
     """The training recipe, data credits and measured scores."""
 
+    @property
+    def needs_colour(self) -> bool:
+        """Whether grey frames must be refused, because the model was never shown any."""
+        return self.preprocessing.needs_colour
+
+    def graph(self, name: str, device: str) -> bytes:
+        """Return a network's graph: on a CPU its int8 copy, if any, which GPUs can't run."""
+        return (device.lower() == 'cpu' and self.networks.get(int8_file(name))) or self.networks[
+            name
+        ]
+
     @classmethod
     def load(cls, path: Path | str = '') -> Bundle:
         """Read a bundle, by default the shipped one, and check every file against the manifest."""
         folder = Path(path).expanduser() if path else SHIPPED
         try:
             manifest = json.loads((folder / MANIFEST).read_bytes())
-            if manifest['format_version'] != FORMAT_VERSION:
+            if manifest['format_version'] not in range(1, FORMAT_VERSION + 1):
                 raise BundleError(
-                    f'it has format {manifest["format_version"]}, but this release reads format '
-                    f'{FORMAT_VERSION}; update abc_perception'
+                    f'it has format {manifest["format_version"]}, but this release reads formats '
+                    f'1 to {FORMAT_VERSION}; update abc_perception'
                 )
             hierarchy = Hierarchy.from_spec(manifest['hierarchy'])
             names = [stage_file(index) for index in range(len(hierarchy.levels))]
             names += [PROPOSER] if manifest['rejects_background'] else []
-            names += [CPU_PROPOSER] if CPU_PROPOSER in manifest['sha256'] else []
+            names += [name for name in map(int8_file, names) if name in manifest['sha256']]
             return cls(
                 hierarchy,
                 Preprocessing(**manifest['preprocessing']),
@@ -114,6 +132,11 @@ class Bundle:
 def stage_file(index: int) -> str:
     """Name the ONNX file of the stage with this index, counted from 0."""
     return f'stage{index + 1}.onnx'
+
+
+def int8_file(name: str) -> str:
+    """Name the optional int8 copy of an ONNX file."""
+    return name.replace('.onnx', '_int8.onnx')
 
 
 def _digest(content: bytes) -> str:

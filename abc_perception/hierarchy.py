@@ -48,9 +48,14 @@ class Hierarchy:
         """Build from `classes`, nested groups that end in `label: id`, and `urgent`, a label list.
 
         A class is urgent if it or a group above it is listed. A group is urgent if any class in it
-        is. Groups are numbered in the order in which they are written.
+        is. Groups are numbered in the order in which they are written, except that those in the
+        optional list `numbered_last` follow the others, so that adding one changes no id.
         """
-        if set(spec) != {'classes', 'urgent'} or not isinstance(spec['urgent'], list):
+        last = spec.get('numbered_last', [])
+        keys = set(spec) - {'numbered_last'}
+        if keys != {'classes', 'urgent'} or not all(
+            isinstance(v, list) for v in (spec['urgent'], last)
+        ):
             raise HierarchyError('expected two keys: "classes", a tree, and "urgent", a list')
         leaves = list(_leaves(spec['classes'], ()))
         _check(leaves)
@@ -59,11 +64,16 @@ class Hierarchy:
             raise HierarchyError(f'"urgent" lists {sorted(absent)}, which "classes" lacks')
 
         written = [path for path, _ in leaves]
+        place = {str(label): number for number, label in enumerate(last, 1)}
         by_id = [path for path, _ in sorted(leaves, key=lambda leaf: leaf[1])]
         depth = len(written[0])
         levels = []
         for index in range(depth):
-            order = by_id if index == depth - 1 else written
+            order = (
+                by_id
+                if index == depth - 1
+                else sorted(written, key=lambda p: place.get(p[index], 0))
+            )
             labels = tuple(dict.fromkeys(path[index] for path in order))
             urgent = {path[index] for path in written if marked.intersection(path)}
             of_class = tuple(labels.index(path[index]) for path in by_id)

@@ -7,23 +7,25 @@ from dataclasses import replace
 import numpy as np
 
 from abc_perception.arrays import Array, Box, Picture
-from abc_perception.bundle import CPU_PROPOSER, PROPOSER, Bundle, BundleError, stage_file
+from abc_perception.bundle import PROPOSER, Bundle, BundleError, Thresholds, stage_file
 from abc_perception.errors import FrameError
-from abc_perception.hierarchy import UNKNOWN, Level
+from abc_perception.hierarchy import UNKNOWN
 from abc_perception.options import Options
 from abc_perception.results import LevelResult, Sign
 from abc_perception.vision.blindness import check_has_features, check_searchable
-from abc_perception.vision.boxes import is_part_of, share_inside
+from abc_perception.vision.boxes import distinct, share_inside
 from abc_perception.vision.crops import cut_crops, resize_crop
 from abc_perception.vision.distance import Lens
-from abc_perception.vision.proposer import propose
+from abc_perception.vision.proposer import Candidate, log_odds, propose
 from abc_perception.vision.runtime import Network
-from abc_perception.vision.tracking import Tracker
+from abc_perception.vision.sightings import Sighting, sightings_of
+from abc_perception.vision.tracking import Track, Tracker
 
 MAX_CROPS = 128
-"""It bounds the time to level 1. A frame with more candidates is refused: any might be a stop."""
+"""It bounds the time to level 1. A frame with more likely signs is refused: any might be a stop."""
 _LEAST_IN_VIEW = 0.7
 """With more of it cut off by the frame's edge, clutter passes for a sign too easily."""
+_SMALLEST_CANDIDATE = 9
 
 
 class Pipeline:
@@ -42,17 +44,16 @@ class Pipeline:
         self.level_count = len(bundle.hierarchy.levels)
 
         def load(name: str) -> Network:
-            return Network(bundle.networks[name], device=device, threads=threads)
+            return Network(bundle.graph(name, device), device=device, threads=threads)
 
-        use_int8 = device.lower() == 'cpu' and CPU_PROPOSER in bundle.networks
-        self._proposer = None if crops else load(CPU_PROPOSER if use_int8 else PROPOSER)
+        self._proposer = None if crops else load(PROPOSER)
         self._stages = [load(stage_file(index)) for index in range(self.level_count)]
         self._tracker = Tracker()
 
     def warm_up(self) -> None:
-        """Run every network on the smallest and the largest batch, so no frame pays for set-up."""
+        """Run the networks on a 640x480 frame, and on the largest and the smallest batch."""
         if self._proposer:
-            propose(self._proposer, np.zeros((480, 640, 3), np.uint8), threshold=0.5)
+            propose(self._proposer, np.zeros((480, 640, 3), np.uint8), threshold=0.5, first_scale=2)
         size = self.bundle.preprocessing.crop_size
         for count in (MAX_CROPS, 1):
             features: Array = np.zeros((count, size, size, 3), np.uint8)
@@ -71,103 +72,138 @@ class Pipeline:
         Signs are tracked between frames that have a `time`, in seconds.
 
         Raises:
-            FrameError: instead of level 1, if the frame is too small, grey or featureless, or
-                has too many candidates.
+            FrameError: instead of level 1, if finding no sign in the frame would mean nothing,
+                or if it has too many candidates.
         """
-        size = frame.shape[1], frame.shape[0]
-        if self._proposer:
-            signs, features = self._find_signs(self._proposer, frame, time, lens)
-        else:
-            signs, features = self._take_as_sign(frame)
+        if not self._proposer:
+            yield from self._classify_crop(frame)
+            return
+        size, thresholds = (frame.shape[1], frame.shape[0]), self._thresholds()
+        check_searchable(frame, needs_colour=self.bundle.needs_colour)
+        candidates = self._candidates(self._proposer, frame, time)
+        tracked = self._tracker.update(self._examine(frame, candidates, thresholds), time)
+        if not tracked:
+            check_has_features(frame)
+        signs = [
+            self._labelled(
+                self._located(sighting.box, track, size, lens),
+                track,
+                sighting.probabilities,
+                0,
+                thresholds,
+            )
+            for sighting, track in tracked
+        ]
         yield LevelResult(1, self.level_count, tuple(signs), size)
 
-        least = self.bundle.thresholds.label if self._proposer else 0
-        for index, level in enumerate(self.bundle.hierarchy.levels[1:], 1):
+        features = np.array([sighting.features for sighting, _ in tracked])
+        for index in range(1, self.level_count):
             if signs:
                 outputs = self._stages[index](features)
                 rows, features = outputs[0].tolist(), outputs[-1]
                 signs = [
-                    _label(s, row, level, least, least) for s, row in zip(signs, rows, strict=True)
+                    self._labelled(sign, track, row, index, thresholds)
+                    for sign, (_, track), row in zip(signs, tracked, rows, strict=True)
                 ]
             yield LevelResult(index + 1, self.level_count, tuple(signs), size)
 
-    def _find_signs(
-        self, proposer: Network, frame: Picture, time: float | None, lens: Lens | None
-    ) -> tuple[list[Sign], Array]:
-        options, thresholds, cut = self.options, self.bundle.thresholds, self.bundle.preprocessing
-        size = frame.shape[1], frame.shape[0]
-        check_searchable(frame)
-        proposed = propose(proposer, frame, threshold=thresholds.proposal)[0].tolist()
-        in_view = (box for box in proposed if share_inside(box, (0, 0, *size)) >= _LEAST_IN_VIEW)
-        boxes = [box for box in in_view if options.covers(box, size)]
-        if len(boxes) > MAX_CROPS:
+    def _thresholds(self) -> Thresholds:
+        own, urgent = self.bundle.thresholds, self.options.threshold
+        return replace(own, urgent=urgent) if urgent else own
+
+    def _candidates(self, proposer: Network, frame: Picture, time: float | None) -> list[Candidate]:
+        """Return what the proposer finds, and the places of tracked signs that it passed over."""
+        height, width = frame.shape[:2]
+        threshold = self.bundle.thresholds.proposal
+        is_small = width * height <= self.bundle.preprocessing.full_size_up_to
+        found = propose(proposer, frame, threshold=threshold, first_scale=1 if is_small else 2)
+        if expected := self._tracker.expected_boxes(time):
+            found = distinct([*found, *(Candidate(box, log_odds(threshold)) for box in expected)])
+        found = [
+            candidate for candidate in found if self._is_searched(candidate.box, width, height)
+        ]
+        if len(found) > MAX_CROPS and found[MAX_CROPS].log_odds > 0:
             raise FrameError(
-                f'{len(boxes)} things in the frame look like signs, but the limit is {MAX_CROPS}; '
+                f'{len(found)} things in the frame look like signs, but the limit is {MAX_CROPS}; '
                 'narrow search_region'
             )
+        return found[:MAX_CROPS]
 
-        signs: list[Sign] = []
-        features: Array = np.empty(0)
-        if boxes:
-            outputs = self._stages[0](
-                cut_crops(frame, boxes, size=cut.crop_size, margin=cut.crop_margin)
-            )
-            rows = outputs[0].tolist()
-            level, urgent = self.bundle.hierarchy.levels[0], options.threshold or thresholds.urgent
-            accepted = [
-                i for i, row in enumerate(rows) if _is_sign(row, level, thresholds.sign, urgent)
-            ]
-            kept = [
-                i for i in accepted if not any(is_part_of(boxes[i], boxes[j]) for j in accepted)
-            ]
-            boxes, features = [boxes[index] for index in kept], outputs[-1].take(kept, axis=0)
-            for box, index in zip(boxes, kept, strict=True):
-                sign = _located(box, size, lens, options.sign_size_m)
-                signs.append(_label(sign, rows[index][:-1], level, thresholds.label, urgent))
-        if not signs:
-            check_has_features(frame)
-        ids = self._tracker.update(boxes, [sign.urgent for sign in signs], time)
-        return [replace(s, track_id=i) for s, i in zip(signs, ids, strict=True)], features
-
-    def _take_as_sign(self, frame: Picture) -> tuple[list[Sign], Array]:
-        outputs = self._stages[0](resize_crop(frame, self.bundle.preprocessing.crop_size)[None])
-        level = self.bundle.hierarchy.levels[0]
-        odds = outputs[0][0, : len(level.labels)].astype(float) + 1e-30
-        whole = Sign(UNKNOWN, -1, 0, False, (0, 0, frame.shape[1], frame.shape[0]))
-        return [_label(whole, (odds / odds.sum()).tolist(), level, 0, 0)], outputs[-1]
-
-
-def _is_sign(probabilities: list[float], level: Level, least: float, least_urgent: float) -> bool:
-    """Hold a crop that looks urgent to the urgent threshold: no later level can reject it."""
-    *labels, background = probabilities
-    return 1 - background >= (least_urgent if level.urgent[labels.index(max(labels))] else least)
-
-
-def _located(box: Box, size: tuple[int, int], lens: Lens | None, sign_size_m: float) -> Sign:
-    """Return a sign with a place and no label yet."""
-    x1, y1, x2, y2 = (
-        min(max(round(value), 0), end) for value, end in zip(box, size * 2, strict=True)
-    )
-    distance = math.nan
-    if lens and sign_size_m:
-        distance = lens.distance(
-            (box[2] - box[0]) / size[0], (box[3] - box[1]) / size[1], sign_size_m
+    def _is_searched(self, box: Box, width: int, height: int) -> bool:
+        return (
+            max(box[2] - box[0], box[3] - box[1]) >= _SMALLEST_CANDIDATE
+            and share_inside(box, (0, 0, width, height)) >= _LEAST_IN_VIEW
+            and self.options.covers(box, (width, height))
         )
-    return Sign(UNKNOWN, -1, 0, False, (x1, y1, x2, y2), distance=distance)
 
+    def _examine(
+        self, frame: Picture, candidates: list[Candidate], thresholds: Thresholds
+    ) -> list[Sighting]:
+        if not candidates:
+            return []
+        cut, boxes = self.bundle.preprocessing, [candidate.box for candidate in candidates]
+        outputs = self._stages[0](
+            cut_crops(frame, boxes, size=cut.crop_size, margin=cut.crop_margin)
+        )
+        return sightings_of(candidates, outputs, self.bundle.hierarchy.levels[0], thresholds)
 
-def _label(
-    sign: Sign, probabilities: list[float], level: Level, least: float, least_urgent: float
-) -> Sign:
-    """Give the sign this level's best label, or `unknown` with the urgency that it had."""
-    confidence = max(probabilities)
-    best = probabilities.index(confidence)
-    if confidence < (least_urgent if level.urgent[best] else least):
-        return replace(sign, label=UNKNOWN, class_id=-1, confidence=confidence)
-    return replace(
-        sign,
-        label=level.labels[best],
-        class_id=best,
-        confidence=confidence,
-        urgent=level.urgent[best],
-    )
+    def _located(self, box: Box, track: Track, size: tuple[int, int], lens: Lens | None) -> Sign:
+        """Return a sign with a place and no label yet."""
+        x1, y1, x2, y2 = (
+            min(max(round(value), 0), end) for value, end in zip(box, size * 2, strict=True)
+        )
+        sign_size = self.options.sign_size_m
+        distance = lens.distance_to(box, size, sign_size) if lens and sign_size else math.nan
+        return Sign(UNKNOWN, -1, 0, False, (x1, y1, x2, y2), track.id, distance)
+
+    def _labelled(
+        self,
+        sign: Sign,
+        track: Track,
+        probabilities: list[float],
+        index: int,
+        thresholds: Thresholds,
+    ) -> Sign:
+        """Give a sign this level's best label if that is sure, or else the one it last had.
+
+        With neither, it is `unknown` and keeps its urgency.
+        """
+        level = self.bundle.hierarchy.levels[index]
+        class_id = probabilities.index(max(probabilities))
+        threshold = thresholds.urgent if index == 0 and level.urgent[class_id] else thresholds.label
+        known = track.class_ids.get(index)
+        if probabilities[class_id] >= threshold:
+            track.class_ids[index] = class_id
+        elif (
+            known is not None
+            and probabilities[known] >= thresholds.tracked
+            and (level.urgent[known] or not sign.urgent)  # A light may have turned red since.
+        ):
+            class_id = known
+        else:
+            return Sign(
+                UNKNOWN, -1, probabilities[class_id], sign.urgent, sign.box, track.id, sign.distance
+            )
+        label, confidence = level.labels[class_id], probabilities[class_id]
+        return Sign(
+            label, class_id, confidence, level.urgent[class_id], sign.box, track.id, sign.distance
+        )
+
+    def _classify_crop(self, picture: Picture) -> Iterator[LevelResult]:
+        """Take the picture for one sign, and give each level's best label, however unsure."""
+        size = picture.shape[1], picture.shape[0]
+        features = resize_crop(picture, self.bundle.preprocessing.crop_size)[None]
+        for number, (stage, level) in enumerate(
+            zip(self._stages, self.bundle.hierarchy.levels, strict=True), 1
+        ):
+            outputs = stage(features)
+            odds, features = outputs[0][0, : len(level.labels)].astype(float) + 1e-30, outputs[-1]
+            best = int(odds.argmax())
+            sign = Sign(
+                level.labels[best],
+                best,
+                float(odds[best] / odds.sum()),
+                level.urgent[best],
+                (0, 0, *size),
+            )
+            yield LevelResult(number, self.level_count, (sign,), size)

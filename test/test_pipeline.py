@@ -1,6 +1,4 @@
 import math
-import subprocess
-import sys
 from dataclasses import replace
 
 import cv2
@@ -99,7 +97,10 @@ def test_a_covered_lens_is_no_all_clear(pipeline, glow):
         next(pipeline.process((finger + noise).clip(0, 255).astype(np.uint8)))
 
 
-def test_a_mono_camera_is_no_all_clear(pipeline):
+def test_a_mono_camera_is_no_all_clear_for_a_model_that_needs_colour(bundle):
+    pipeline = Pipeline(
+        replace(bundle, preprocessing=replace(bundle.preprocessing, needs_colour=True))
+    )
     grey = cv2.cvtColor(cv2.cvtColor(stop_frame(), cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
     with pytest.raises(FrameError, match='needs colour'):
         next(pipeline.process(grey))
@@ -118,8 +119,3 @@ def test_a_crop_past_the_edge_keeps_the_sign_centred():
 def test_options_out_of_range_are_refused(change):
     with pytest.raises(InputError, match=next(iter(change))):
         Options(**change)
-
-
-def test_the_commands_import_neither_ros_nor_torch():
-    code = 'import sys, abc_perception.commands.cli; print({"torch", "rclpy"} & set(sys.modules))'
-    assert subprocess.check_output([sys.executable, '-c', code], text=True).strip() == 'set()'

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from abc_perception.arrays import Picture
+from abc_perception.sim.artwork.canvas import blend
 from abc_perception.sim.artwork.signs import CLASS_COUNT, draw_sign
 from abc_perception.sim.camera import Camera
 from abc_perception.sim.course import DEMO_COURSE, Car, parse_course
@@ -21,8 +22,7 @@ def wall_of(class_ids: Iterable[int]) -> Picture:
     frame = np.full((480, 640, 3), 90, np.uint8)
     for index, class_id in enumerate(class_ids):
         y, x = (8 + 52 * place for place in divmod(index, 12))
-        sign, region = draw_sign(class_id, size=40), frame[y : y + 40, x : x + 40]
-        region[:] = (sign[..., :3] + region * (1 - sign[..., 3:] / 255)).clip(0, 255)
+        blend(frame[y : y + 40, x : x + 40], draw_sign(class_id, size=40))
     return frame
 
 

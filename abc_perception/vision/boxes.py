@@ -1,8 +1,21 @@
 """Geometry of axis-aligned boxes."""
 
+from collections.abc import Iterable
+from typing import Protocol, TypeVar
+
 import numpy as np
 
 from abc_perception.arrays import Array, Box, Boxes
+
+_SAME_THING_IOU = 0.45
+
+
+class _HasBox(Protocol):
+    @property
+    def box(self) -> Box: ...
+
+
+Boxed = TypeVar('Boxed', bound=_HasBox)
 
 
 def sizes(boxes: Boxes) -> Array:
@@ -53,3 +66,20 @@ def is_part_of(box: Box, other: Box) -> bool:
         return False  # Nearly every pair in a crowded frame.
     share = share_inside(box, other)
     return share > 0.8 and share > share_inside(other, box)
+
+
+def coincide(box: Box, other: Box) -> bool:
+    """Whether two boxes overlap so far that they show one thing."""
+    if box[0] >= other[2] or other[0] >= box[2] or box[1] >= other[3] or other[1] >= box[3]:
+        return False
+    return 1 / share_inside(box, other) + 1 / share_inside(other, box) - 1 < 1 / _SAME_THING_IOU
+
+
+def distinct(things: Iterable[Boxed]) -> list[Boxed]:
+    """Drop each thing whose box coincides with that of an earlier one."""
+    kept: list[Boxed] = []
+    for thing in things:
+        box = thing.box
+        if not any(coincide(box, other.box) for other in kept):
+            kept.append(thing)
+    return kept

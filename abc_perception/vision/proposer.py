@@ -1,28 +1,39 @@
 """Find sign candidates with a small centre-heatmap network on an image pyramid.
 
-The network knows signs of about 7 to 42 pixels. It sees the frame at 1/2, 1/8, 1/32 ... of its
-size, which covers everything from 14 pixels up for 7% more work than the first scale alone.
+The network knows signs of about 6 to 50 pixels. It sees the frame at 1/2, 1/8 ... of its size,
+which covers everything from 12 pixels up for 7% more work than the first scale alone. A small
+frame's pyramid starts at its full size.
 """
 
 import math
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from abc_perception.arrays import Array, Boxes, Picture
+from abc_perception.arrays import Array, Box, Picture
+from abc_perception.vision.boxes import distinct
 from abc_perception.vision.runtime import Network
 
 CELL = 4
 """Network input pixels per heatmap cell."""
+PATCH = 4
+"""The network reads this many pixels of a row at once, so its input's width is a multiple."""
 BASE_SIZE = 16
 """Box sides are predicted as the logarithm of their ratio to this many input pixels."""
 
 SMALLEST_FRAME = 24
 """No smaller picture is searched."""
 
-_SAME_SIGN_IOU = 0.45
+_LAST_SCALE = 64
+"""The pyramid ends with a picture whose shorter side is no longer than this."""
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
+
+
+class Candidate(NamedTuple):
+    box: Box
+    log_odds: float
 
 
 def halve(picture: Picture) -> Picture:
@@ -32,42 +43,47 @@ def halve(picture: Picture) -> Picture:
     return cv2.resize(even, (width, height), interpolation=cv2.INTER_AREA)
 
 
-def propose(network: Network, frame: Picture, *, threshold: float) -> tuple[Boxes, Array]:
-    """Return candidate boxes in the frame's pixels and their scores, best first.
+def log_odds(probability: float) -> float:
+    return math.log(max(probability, 1e-9) / max(1 - probability, 1e-9))
+
+
+def propose(
+    network: Network, frame: Picture, *, threshold: float, first_scale: int
+) -> list[Candidate]:
+    """Return candidates in the frame's pixels, best first. `first_scale` is 1 or 2.
 
     The network maps 1 x H x W x 3 pixels to 1 x 5 x H/4 x W/4 cells: a logit, the offset of the
     sign's centre in cells as x and y, and its width and height.
     """
-    floor = math.log(threshold / max(1 - threshold, 1e-9))
+    floor = log_odds(threshold)
     peaks = [
         peak
-        for scale, picture in pyramid(frame)
+        for scale, picture in pyramid(frame, first_scale)
         for peak in _peaks(network(picture[None])[0][0], floor, scale)
     ]
-    if len(peaks) > 1:
-        rectangles = [(x1, y1, x2 - x1, y2 - y1) for x1, y1, x2, y2, _ in peaks]
-        kept = cv2.dnn.NMSBoxes(rectangles, [peak[4] for peak in peaks], 0.0, _SAME_SIGN_IOU)
-        peaks = [peaks[index] for index in np.asarray(kept).ravel().tolist()]
-    table = np.array(peaks, np.float32).reshape(-1, 5)
-    return table[:, :4], table[:, 4]
+    return distinct(sorted(peaks, key=lambda peak: -peak.log_odds))
 
 
-def pyramid(picture: Picture) -> Iterator[tuple[int, Picture]]:
+def pyramid(frame: Picture, first_scale: int) -> Iterator[tuple[int, Picture]]:
     """Yield each scale's divisor and picture."""
-    scale = 1
-    while min(picture.shape[:2]) >= SMALLEST_FRAME:
-        picture, scale = halve(picture), scale * 2
-        if scale.bit_length() % 2 == 0:
-            yield scale, picture
+    scale, picture = first_scale, frame if first_scale == 1 else halve(frame)
+    while True:
+        height, width = picture.shape[:2]
+        yield scale, np.ascontiguousarray(picture[:, : width - width % PATCH])
+        if min(height, width) <= _LAST_SCALE:
+            return
+        scale, picture = 4 * scale, halve(halve(picture))
 
 
-def _peaks(maps: Array, floor: float, scale: int) -> Iterator[tuple[float, ...]]:
-    """Yield x1, y1, x2, y2 and a score. For a handful of peaks, plain Python beats numpy."""
+def _peaks(maps: Array, floor: float, scale: int) -> Iterator[Candidate]:
+    """For a handful of peaks, plain Python is faster than numpy."""
     heat = maps[0]
-    highest_near = cv2.dilate(heat, _NEIGHBOURS)
-    for cell in ((heat > floor) & (heat >= highest_near)).ravel().nonzero()[0].tolist():
+    if heat.max() <= floor:
+        return
+    highest_near = np.maximum(cv2.dilate(heat, _NEIGHBOURS), floor)
+    for cell in (heat >= highest_near).ravel().nonzero()[0].tolist():
         row, column = divmod(cell, heat.shape[1])
         logit, right, down, *log_sides = maps[:, row, column].tolist()
         x, y = (column + 0.5 + right) * CELL * scale, (row + 0.5 + down) * CELL * scale
-        dx, dy = (math.exp(min(max(side, -1.5), 1.5)) * BASE_SIZE * scale / 2 for side in log_sides)
-        yield x - dx, y - dy, x + dx, y + dy, 1 / (1 + math.exp(-logit))
+        dx, dy = (math.exp(min(max(side, -2), 1.5)) * BASE_SIZE * scale / 2 for side in log_sides)
+        yield Candidate((x - dx, y - dy, x + dx, y + dy), logit)

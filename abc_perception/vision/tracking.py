@@ -1,82 +1,145 @@
-"""Give each physical sign one id for as long as it stays in view."""
+"""Give each physical sign one id for as long as it stays in view, and say where to look for it."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from itertools import count
 
-FORGET_AFTER = 0.6
-"""Seconds that a track outlives its last sighting."""
+from abc_perception.arrays import Box
+from abc_perception.vision.sightings import Sighting
 
+FORGET_AFTER = 1.0
+"""Seconds that a track outlives its last clear sighting."""
+
+_ESTABLISHED = 2
+"""After this many clear sightings, a sign is looked for and a faint sighting of it counts."""
 _MAX_SHIFT = 1.5
 """How far from its expected place a sign may turn up, in sign sizes."""
+_MAX_FAINT_SHIFT = 0.5
 _MAX_GROWTH = math.log(1.7)
-_REACH = _MAX_SHIFT * math.exp(_MAX_GROWTH)
-"""No farther pair can match, so a crowded frame need not price them all."""
 _OTHER_KIND_COST = 0.7
 
 
 @dataclass
-class _Track:
+class Track:
+    """One physical sign. Points and speeds in the picture are complex numbers, x + y * 1j."""
+
     id: int
-    centre: complex
-    size: float
+    box: Box
     urgent: bool
     seen: float
+    clearly_seen: float
+    clear_sightings: int = 1
     velocity: complex = 0
+    class_ids: dict[int, int] = field(default_factory=dict)
+    """What each level last was sure that it is."""
+
+    def expected_box(self, now: float) -> Box:
+        shift = self.velocity * (now - self.seen)
+        x1, y1, x2, y2 = self.box
+        return x1 + shift.real, y1 + shift.imag, x2 + shift.real, y2 + shift.imag
+
+    def cost_of(self, sighting: Sighting, now: float) -> float:
+        """Say how unlike this sign a sighting is. Infinity means that it is another."""
+        size, new_size = _size(self.box), _size(sighting.box)
+        moved = _centre(sighting.box) - _centre(self.box)
+        # The car may have driven on or stopped since, so either place will do.
+        shift = min(abs(moved), abs(moved - self.velocity * (now - self.seen))) / max(
+            size, new_size
+        )
+        growth, other_kind = abs(math.log(new_size / size)), sighting.urgent != self.urgent
+        if sighting.clear:
+            fits = shift <= _MAX_SHIFT
+        else:
+            fits = (
+                shift <= _MAX_FAINT_SHIFT
+                and not other_kind
+                and self.clear_sightings >= _ESTABLISHED
+            )
+        return (
+            shift + growth + _OTHER_KIND_COST * other_kind
+            if fits and growth <= _MAX_GROWTH
+            else math.inf
+        )
+
+    def follow(self, sighting: Sighting, now: float) -> None:
+        if now > self.seen:
+            velocity = (_centre(sighting.box) - _centre(self.box)) / (now - self.seen)
+            self.velocity = (self.velocity + velocity) / 2
+        self.box, self.urgent, self.seen = sighting.box, sighting.urgent, now
+        if sighting.clear:
+            self.clearly_seen = now
+            self.clear_sightings += 1
 
 
 class Tracker:
-    """Matches each frame's boxes to the nearest tracks of a similar size. It delays nothing."""
+    """Matches each frame's sightings to the nearest tracks of a similar size. It delays nothing.
+
+    Ids count from 1 and are never used again. With no time, or one that went back, all tracks
+    start anew.
+    """
 
     def __init__(self) -> None:
-        """Start with no tracks. Ids count from 1 and are never used again."""
-        self._tracks: list[_Track] = []
+        self._tracks: list[Track] = []
         self._ids = count(1)
 
+    def expected_boxes(self, time: float | None) -> list[Box]:
+        """Return where the established signs should be now."""
+        tracks = self._alive(time)
+        return [t.expected_box(time or 0) for t in tracks if t.clear_sightings >= _ESTABLISHED]
+
     def update(
-        self, boxes: Sequence[Sequence[float]], urgent: Sequence[bool], time: float | None
-    ) -> list[int]:
-        """Return an id for each box. With no time, or one that went back, all tracks start anew."""
-        now = time or 0.0
-        self._tracks = [
-            track
-            for track in self._tracks
-            if time is not None and 0 <= now - track.seen <= FORGET_AFTER
-        ]
-        found = [
-            _Track(0, complex(x1 + x2, y1 + y2) / 2, max(x2 - x1, y2 - y1, 1), kind, now)
-            for (x1, y1, x2, y2), kind in zip(boxes, urgent, strict=True)
-        ]
-        unmatched = {track.id: track for track in self._tracks}
-        pairs = [
-            (_cost(old, new), old.id, new)
-            for old in self._tracks
-            for reach in [_REACH * old.size + abs(old.velocity) * (now - old.seen)]
-            for new in found
-            if abs(new.centre - old.centre) <= reach
-        ]
-        for cost, track_id, new in sorted(pairs, key=lambda pair: pair[0]):
-            if cost < math.inf and not new.id and track_id in unmatched:
-                old = unmatched.pop(track_id)
-                new.id, new.velocity = track_id, old.velocity
-                if now > old.seen:
-                    new.velocity += (
-                        (new.centre - old.centre) / (now - old.seen) - old.velocity
-                    ) / 2
-        for new in found:
-            new.id = new.id or next(self._ids)
-        self._tracks = [*unmatched.values(), *found]
-        return [new.id for new in found]
+        self, sightings: Sequence[Sighting], time: float | None
+    ) -> list[tuple[Sighting, Track]]:
+        """Pair each sighting with its track. A faint one that has none is dropped."""
+        self._tracks, now = self._alive(time), time or 0.0
+        matches = self._match(sightings, now)
+        pairs = []
+        for place, sighting in enumerate(sightings):
+            if track := matches.get(place):
+                track.follow(sighting, now)
+            elif sighting.clear:
+                track = Track(next(self._ids), sighting.box, sighting.urgent, now, now)
+                self._tracks.append(track)
+            else:
+                continue
+            pairs.append((sighting, track))
+        return pairs
+
+    def _alive(self, time: float | None) -> list[Track]:
+        if time is None:
+            return []
+        return [t for t in self._tracks if t.seen <= time <= t.clearly_seen + FORGET_AFTER]
+
+    def _match(self, sightings: Sequence[Sighting], now: float) -> dict[int, Track]:
+        """Take the cheapest pairs first, and return each matched sighting's track by its place."""
+        matches: dict[int, Track] = {}
+        taken = set()
+        for _, place, track in sorted(self._pairs(sightings, now), key=lambda pair: pair[0]):
+            if place not in matches and track.id not in taken:
+                matches[place] = track
+                taken.add(track.id)
+        return matches
+
+    def _pairs(
+        self, sightings: Sequence[Sighting], now: float
+    ) -> Iterator[tuple[float, int, Track]]:
+        centres = [_centre(sighting.box) for sighting in sightings]
+        for track in self._tracks:
+            # Nothing farther off can match, so a crowded frame need not price every pair.
+            reach = _MAX_SHIFT * math.exp(_MAX_GROWTH) * _size(track.box)
+            reach, own = reach + abs(track.velocity) * (now - track.seen), _centre(track.box)
+            for place, centre in enumerate(centres):
+                if (
+                    abs(centre - own) <= reach
+                    and (cost := track.cost_of(sightings[place], now)) < math.inf
+                ):
+                    yield cost, place, track
 
 
-def _cost(old: _Track, new: _Track) -> float:
-    moved = new.centre - old.centre
-    # The car may have driven on or stopped since, so either place will do.
-    shift = min(abs(moved), abs(moved - old.velocity * (new.seen - old.seen))) / max(
-        old.size, new.size
-    )
-    growth = abs(math.log(new.size / old.size))
-    if shift > _MAX_SHIFT or growth > _MAX_GROWTH:
-        return math.inf
-    return shift + growth + _OTHER_KIND_COST * (old.urgent != new.urgent)
+def _centre(box: Box) -> complex:
+    return complex(box[0] + box[2], box[1] + box[3]) / 2
+
+
+def _size(box: Box) -> float:
+    return max(box[2] - box[0], box[3] - box[1], 1)

@@ -14,12 +14,12 @@ from abc_perception.sim.artwork.signs import draw_sign
 from abc_training.commands.cli import main
 from abc_training.data.labels import AMBIGUOUS
 from abc_training.data.scenes import Scene
-from abc_training.finetuning.adaptation import adapt_heads
 from abc_training.finetuning.artwork import read_artwork
 from abc_training.finetuning.holdout import split
 from abc_training.finetuning.material import Material
 from abc_training.finetuning.names import Names
 from abc_training.finetuning.run import with_unlabelled_signs
+from abc_training.models.adaptation import adapt_heads
 from abc_training.trainable import load_networks
 from drawn import HIERARCHY, frame_with, stop_frame, write_bag
 

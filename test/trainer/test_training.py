@@ -12,12 +12,11 @@ import torch
 from abc_perception.bundle import Bundle
 from abc_perception.commands.cli import main as perception
 from abc_perception.errors import InputError
-from abc_perception.evaluation.datasets import gtsrb
 from abc_perception.pipeline import Pipeline
 from abc_perception.vision.runtime import Network
 from abc_training.commands.cli import main
 from abc_training.commands.lead import trusted
-from abc_training.data import downloads
+from abc_training.data import downloads, gtsrb
 from abc_training.data.labels import AMBIGUOUS, BACKGROUND, FOREIGN
 from abc_training.data.scenes import Scene
 from abc_training.engine import loop
@@ -121,7 +120,10 @@ def test_a_foreign_sign_may_be_anything_but_urgent():
 def test_mined_boxes_are_labelled_by_their_overlap():
     scene = Scene(np.zeros((200, 200, 3)), np.array([[10.0, 10, 50, 50]]), np.array([14]))
     boxes = np.array([[11.0, 11, 52, 52], [30, 10, 70, 50], [100, 100, 140, 140]])
-    assert label_candidates(boxes, scene).tolist() == [14, AMBIGUOUS, BACKGROUND]
+    labels, offsets = label_candidates(boxes, scene)
+    assert labels.tolist() == [14, AMBIGUOUS, BACKGROUND]
+    assert offsets[0] == pytest.approx([-1.5 / 41] * 2 + [np.log(40 / 41)] * 2)
+    assert np.isnan(offsets[1:]).all()
 
 
 def test_calibration_undoes_overconfidence():
@@ -133,7 +135,7 @@ def test_calibration_undoes_overconfidence():
 
 def test_no_track_is_in_both_splits(tiny):
     splits = gtsrb.split_by_track(gtsrb.training_photos(tiny / 'gtsrb'), 0.3, seed=0)
-    training, validation = ({(photo.class_id, photo.track) for photo in split} for split in splits)
+    training, validation = (set(map(gtsrb.track_of, split)) for split in splits)
     assert (len(training), len(validation), training & validation) == (86, 43, set())
 
 

@@ -1,11 +1,16 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
+from abc_perception.vision.sightings import Sighting
 from abc_perception.vision.tracking import FORGET_AFTER, Tracker
 
 
-def box(x, y, size):
-    return x, y, x + size, y + size
+def box(x, y, size, *, urgent=True, clear=True):
+    return Sighting((x, y, x + size, y + size), [], urgent, clear, None)
+
+
+def ids(tracker, sightings, time):
+    return [track.id for _, track in tracker.update(sightings, time)]
 
 
 def test_two_stacked_signs_keep_their_ids_as_the_car_nears():
@@ -17,19 +22,19 @@ def test_two_stacked_signs_keep_their_ids_as_the_car_nears():
             box(320 + 120 * scale, 240 - 48 * scale, 40 * scale),
         ]
         order = 1 if step % 2 == 0 else -1
-        assert tracker.update(signs[::order], [False, False], step / 15) == [1, 2][::order]
+        assert ids(tracker, signs[::order], step / 15) == [1, 2][::order]
 
 
 def test_a_track_survives_a_gap_but_not_a_long_one_or_a_rewind():
     tracker, sign = Tracker(), [box(100, 100, 30)]
     times = [5, 5.4, 5.5 + FORGET_AFTER, 1, None, None]
-    assert [tracker.update(sign, [True], time)[0] for time in times] == [1, 1, 2, 3, 4, 5]
+    assert [ids(tracker, sign, time)[0] for time in times] == [1, 1, 2, 3, 4, 5]
 
 
 def test_a_far_sign_does_not_inherit_a_near_ones_id():
     tracker = Tracker()
-    tracker.update([box(400, 100, 90)], [True], 0)
-    assert tracker.update([box(420, 130, 25)], [True], 0.03) == [2]
+    ids(tracker, [box(400, 100, 90)], 0)
+    assert ids(tracker, [box(420, 130, 25)], 0.03) == [2]
 
 
 @given(
@@ -40,5 +45,33 @@ def test_a_far_sign_does_not_inherit_a_near_ones_id():
 def test_no_frame_has_an_id_twice(frames):
     tracker = Tracker()
     for time, boxes in frames:
-        ids = tracker.update(boxes, [True] * len(boxes), time)
-        assert len(set(ids) - {0}) == len(boxes)
+        found = ids(tracker, boxes, time)
+        assert len(set(found) - {0}) == len(boxes)
+
+
+def seen_clearly(frames):
+    tracker = Tracker()
+    for number in range(frames):
+        tracker.update([box(100 + 6 * number, 100, 30)], number / 30)
+    return tracker
+
+
+def test_an_established_sign_is_expected_further_along_its_way():
+    assert seen_clearly(1).expected_boxes(1 / 30) == []
+    ((left, top, *_),) = seen_clearly(10).expected_boxes(10 / 30)
+    assert (round(left), top) == (160, 100)
+
+
+def test_a_faint_sighting_counts_only_for_an_established_sign_of_its_kind_in_its_place():
+    assert ids(seen_clearly(2), [box(112, 100, 30, clear=False)], 0.07) == [1]
+    assert ids(seen_clearly(1), [box(106, 100, 30, clear=False)], 0.07) == []
+    assert ids(seen_clearly(2), [box(112, 100, 30, clear=False, urgent=False)], 0.07) == []
+    assert ids(seen_clearly(2), [box(140, 100, 30, clear=False)], 0.07) == []
+
+
+def test_faint_sightings_alone_do_not_keep_a_sign_for_good():
+    tracker = seen_clearly(2)
+    kept = [
+        bool(ids(tracker, [box(106, 100, 30, clear=False)], step / 10)) for step in range(1, 30)
+    ]
+    assert kept == [step / 10 <= FORGET_AFTER for step in range(1, 30)]

@@ -10,7 +10,7 @@ from abc_perception.bundle import Bundle
 from abc_perception.errors import InputError
 from abc_training.engine.files import new_folder
 from abc_training.models.networks import Proposer, build_classifier
-from abc_training.scratch.recipe import Recipe
+from abc_training.models.recipes import ClassifierRecipe, ProposerRecipe
 
 WEIGHTS = 'weights.safetensors'
 SHIPPED_WEIGHTS = Path(__file__).parent / 'weights' / 'driving.safetensors'
@@ -32,11 +32,13 @@ def load_networks(bundle: Bundle, folder: str = '') -> nn.ModuleDict:
             f'{folder} has no trainable weights. Start from the shipped model or one from '
             '`abc-train bundle`, and give all of your material at once'
         )
-    recipe = Recipe.model_validate(bundle.about['recipe'])
+    recipe = bundle.about['recipe']
     networks = nn.ModuleDict(
         {
-            'proposer': Proposer(recipe.proposer),
-            'classifier': build_classifier(recipe.classifier, bundle.hierarchy),
+            'proposer': Proposer(ProposerRecipe(**recipe['proposer'])),
+            'classifier': build_classifier(
+                ClassifierRecipe(**recipe['classifier']), bundle.hierarchy
+            ),
         }
     )
     try:

@@ -1,8 +1,14 @@
 """A stroke font for the characters on signs. OpenCV's own fonts differ between its versions."""
 
+from collections.abc import Callable
+
 import numpy as np
 
+from abc_perception.arrays import Array
 from abc_perception.sim.artwork.canvas import Canvas, Colour, Points, arc
+
+Typeface = Callable[[str], Array]
+"""Turns text into a uint8 mask with no margin."""
 
 
 def _path(*parts: Points) -> Points:
@@ -25,18 +31,34 @@ _GLYPHS: dict[str, list[Points]] = {
     'S': [_path(arc(0, -0.52, 0.95, 0.48, 335, 110), arc(0, 0.5, 1, 0.5, 290, 515))],
     'T': [[-1, -1, 1, -1], [0, -1, 0, 1]],
     'O': [_OVAL],
+    'Z': [[-1, -1, 1, -1, -1, 1, 1, 1]],
+    'N': [[-1, 1, -1, -1, 1, 1, 1, -1]],
+    'E': [[1, -1, -1, -1, -1, 1, 1, 1], [-1, 0, 0.7, 0]],
     'P': [_path([-0.9, 1, -0.9, -1], arc(0.1, -0.43, 0.9, 0.57, 270, 450), [-0.9, 0.14])],
 }
 
 
 def write(
-    canvas: Canvas, text: str, *, width: float, height: float, stroke: float, colour: Colour
+    canvas: Canvas,
+    text: str,
+    *,
+    width: float,
+    height: float,
+    stroke: float,
+    colour: Colour,
+    centre: tuple[float, float] = (0, 0),
+    typeface: Typeface | None = None,
 ) -> None:
-    """Centre digits, or the letters of STOP, in a box of the given outer width and height."""
+    """Fit text into a box. Without a typeface, there are only digits and the letters on signs."""
+    x, y = centre
+    if typeface:
+        box = x - width / 2, y - height / 2, x + width / 2, y + height / 2
+        canvas.stencil(typeface(text), box, colour)
+        return
     gap = stroke * 0.6
     pitch = (width + gap) / len(text)
     half = np.array([pitch - gap - stroke, height - stroke]) / 2
     for index, character in enumerate(text):
-        offset = (pitch * (index - (len(text) - 1) / 2), 0)
+        offset = (x + pitch * (index - (len(text) - 1) / 2), y)
         for path in _GLYPHS[character]:
             canvas.line(np.reshape(path, (-1, 2)) * half + offset, stroke, colour)

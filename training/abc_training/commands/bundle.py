@@ -7,13 +7,13 @@ from pathlib import Path
 from abc_training.commands.options import add_data_sets, add_training, data_set_folder
 from abc_training.engine import ranks
 from abc_training.engine.files import check_is_new
-from abc_training.export.measures import validation_scores
-from abc_training.scratch.material import Folders
 from abc_training.scratch.recipe import SHIPPED, load_recipe
 from abc_training.scratch.run import Run
+from abc_training.scratch.scores import validation_scores
+from abc_training.scratch.start import Start
 from abc_training.trainable import save_trainable
 
-_DATA_SETS = ('gtsrb', 'gtsdb', 'cifar100')
+_DATA_SETS = ('gtsrb', 'gtsdb')
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -21,17 +21,19 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         '--recipe', default=SHIPPED, type=Path, help="YAML (default: the shipped model's)"
     )
+    parser.add_argument('--start', metavar='MODEL', help="begin from this bundle's weights")
     add_training(parser)
-    add_data_sets(parser, _DATA_SETS)
+    add_data_sets(parser, (*_DATA_SETS, 'cifar100', 'grocery'))
 
 
 def run(options: Namespace) -> int:
     """Write the bundle, with its trainable weights in it."""
     recipe, hierarchy = load_recipe(options.recipe)
     check_is_new(options.out)
+    start = Start(options.start) if options.start else None
     with ranks.joined(options.device) as device:
-        folders = Folders(*(data_set_folder(options, name) for name in _DATA_SETS))
-        training = Run(recipe, hierarchy, folders, options.work, device)
+        folders = {name: data_set_folder(options, name) for name in (*_DATA_SETS, *recipe.clutter)}
+        training = Run(recipe, hierarchy, folders, options.work, device, start)
         bundle, networks = training.train()
         if not ranks.leads():
             return 0

@@ -16,12 +16,12 @@ from abc_training.commands.options import add_training
 from abc_training.engine import ranks
 from abc_training.engine.files import check_is_new, new_folder
 from abc_training.engine.sections import read_section
-from abc_training.finetuning.adaptation import kept_classes
 from abc_training.finetuning.comparison import held_out_scores, scene_scores, sightings, table
 from abc_training.finetuning.material import Material
 from abc_training.finetuning.names import Names
 from abc_training.finetuning.recipe import FINETUNE_RECIPE, FinetuneRecipe
 from abc_training.finetuning.run import Finetuning
+from abc_training.models.adaptation import kept_classes
 from abc_training.trainable import load_networks
 
 _COMPOSED_SCENES = 400

@@ -12,9 +12,10 @@ from abc_perception.arrays import Array
 from abc_perception.bundle import Bundle
 from abc_perception.commands.options import add_model
 from abc_perception.errors import InputError
-from abc_perception.evaluation.datasets import gtsrb
+from abc_perception.evaluation.datasets.gtsrb import SignPhoto
 from abc_perception.frames.decoding import read_picture
 from abc_perception.pipeline import Pipeline
+from abc_training.data import gtsrb
 from abc_training.scratch.recipe import Recipe
 
 PRECISION = 0.995
@@ -48,7 +49,7 @@ def trusted(claimed: Array, right: Array, confidence: Array) -> Array:
     return np.asarray(np.isin(np.arange(len(right)), accepted) & right)
 
 
-def _leads(pipeline: Pipeline, photos: list[gtsrb.SignPhoto], resolution: float) -> dict[str, Any]:
+def _leads(pipeline: Pipeline, photos: list[SignPhoto], resolution: float) -> dict[str, Any]:
     coarse, fine = [], []
     for photo in photos:
         picture = cv2.resize(
@@ -71,7 +72,7 @@ def _leads(pipeline: Pipeline, photos: list[gtsrb.SignPhoto], resolution: float)
         trusted(names_urgent, is_right, fine_sureness),
     )
 
-    tracks = np.array([f'{photo.class_id}/{photo.track}' for photo in photos])
+    tracks = np.array([str(gtsrb.track_of(photo)) for photo in photos])
     # The frame at which each track is first trusted; its length if it never is.
     firsts = np.array(
         [

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -14,30 +13,34 @@ from tqdm import tqdm
 from abc_perception.frames.decoding import read_picture
 from abc_perception.vision.crops import resize_crop
 
+CROP_MARGIN = 0.1
+"""GTSRB's own border around a sign."""
 
-@dataclass(frozen=True)
+
 class Crops:
     """N x size x size x 3 BGR pixels, and a class id, BACKGROUND or FOREIGN for each."""
 
-    pixels: Tensor
-    labels: Tensor
+    def __init__(self, pixels: Tensor, labels: Tensor, offsets: Tensor | None = None) -> None:
+        """`offsets` lead from each cropped box to the true one, or are NaN if that is unknown."""
+        self.pixels, self.labels = pixels, labels
+        unknown = torch.full((len(labels), 4), torch.nan, device=labels.device)
+        self.offsets = unknown if offsets is None else offsets
+
+    def __iter__(self) -> Iterator[Tensor]:
+        return iter((self.pixels, self.labels, self.offsets))
 
     def __add__(self, other: Crops) -> Crops:
-        """Join two sets."""
-        return Crops(torch.cat([self.pixels, other.pixels]), torch.cat([self.labels, other.labels]))
+        return Crops(*map(torch.cat, zip(self, other, strict=True)))
 
     def __getitem__(self, rows: Tensor | slice) -> Crops:
-        """Select some."""
-        return Crops(self.pixels[rows], self.labels[rows])
+        return Crops(*(part[rows] for part in self))
 
     def resized(self, size: int) -> Crops:
-        """Return the crops at another size, on the same device."""
         pixels = np.stack([resize_crop(crop, size) for crop in self.pixels.cpu().numpy()])
-        return Crops(torch.from_numpy(pixels).to(self.pixels.device), self.labels)
+        return Crops(torch.from_numpy(pixels).to(self.pixels.device), self.labels, self.offsets)
 
     def to(self, device: torch.device) -> Crops:
-        """Move to a device."""
-        return Crops(self.pixels.to(device), self.labels.to(device))
+        return Crops(*(part.to(device) for part in self))
 
 
 def read_crops(files: Sequence[tuple[Path, int]], size: int) -> Crops:

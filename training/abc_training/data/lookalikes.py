@@ -1,162 +1,187 @@
-"""Draw things that resemble signs, so that the model learns what is not urgent."""
+"""Draw things that resemble signs and are none, so that the model learns to reject them."""
 
-import string
 from dataclasses import replace
-from functools import partial
 
 import cv2
 import numpy as np
 
-from abc_perception.arrays import Array
-from abc_perception.sim.artwork import pictograms, signs
-from abc_perception.sim.artwork.canvas import Canvas, Colour, arc
-from abc_perception.sim.artwork.lettering import write
+from abc_perception.sim.artwork import signs
+from abc_perception.sim.artwork.canvas import DISC, Canvas, Colour, arc, rectangle
+from abc_perception.sim.artwork.lights import Lamp, draw_light
+from abc_perception.sim.artwork.style import Style
+from abc_perception.sim.artwork.vocabulary import LABELS
+from abc_training.data.foreign_signs import scrawl
+from abc_training.data.labels import BACKGROUND
+from abc_training.data.sprites import SIZE, Sprite
+from abc_training.data.styles import any_colour, any_style
 
-_SIZE = 96
-_SQUARE = np.array([(-1.0, -1), (1, -1), (1, 1), (-1, 1)])
-
-
-def any_colour(rng: np.random.Generator) -> Colour:
-    """Pick a colour, with reds and greys as likely as all the others."""
-    grey = rng.uniform(0, 255)
-    blue, green, red = (
-        rng.uniform(0, 255, 3),
-        rng.uniform((0, 0, 130), (90, 80, 255)),
-        np.full(3, grey),
-    )[rng.integers(3)].tolist()
-    return blue, green, red
+_SHAPES = (DISC, DISC, signs.TRIANGLE, -signs.TRIANGLE, signs.DIAMOND, rectangle(1, 1, 0.2))
 
 
-def any_style(rng: np.random.Generator) -> signs.Style:
-    """Pick inks and proportions, as different printers and toy makers would."""
+def distractor(rng: np.random.Generator) -> Sprite:
+    canvas, painter = Canvas(SIZE), _PAINTERS[rng.integers(len(_PAINTERS))]
+    lamps = painter(canvas, rng, any_style(rng)) or ()
+    return Sprite(BACKGROUND, canvas.pixels, lamps=lamps, needs_colour=painter is _wrong_colour)
 
-    def ink(low: Colour, high: Colour) -> Colour:
-        blue, green, red = rng.uniform(low, high).tolist()
-        return blue, green, red
 
-    fade, paper, dark = rng.uniform(0, 75), rng.uniform(205, 245), rng.uniform(0, 55)
-    return signs.Style(
-        red=ink((0.7 * fade, fade, 150 + fade / 2), (fade + 35, fade + 25, 255)),
-        blue=ink((130, 45, 0), (240, 150, 60)),
-        yellow=ink((0, 160, 215), (90, 230, 255)),
-        white=ink((paper - 15, paper - 5, paper), (paper + 10, paper + 10, paper + 10)),
-        black=(dark, dark, dark),
-        rim=rng.uniform(0, 0.17) if rng.random() < 0.8 else 0,
-        band=rng.uniform(0.16, 0.29),
-        stroke=rng.uniform(0.075, 0.16),
-        lettering=rng.uniform(0.66, 1.12),
-        spread=rng.uniform(0.84, 1.05),
+def draw_tag(canvas: Canvas, rng: np.random.Generator, style: Style) -> None:
+    """Paint a fiducial marker or a QR code."""
+    canvas.fill(rectangle(1, 1), style.white)
+    cells = style.one_of(6, 6, 5, 4, 16)
+    code = np.pad(rng.integers(2, size=(cells, cells), dtype=np.uint8), 1, constant_values=1)
+    mask = cv2.resize(code * 255, (SIZE, SIZE), interpolation=cv2.INTER_NEAREST)
+    canvas.stencil(mask, (-0.82, -0.82, 0.82, 0.82), style.black)
+
+
+def _panel(canvas: Canvas, rng: np.random.Generator, style: Style) -> None:
+    face = style.one_of(style.blue, style.green, style.white, style.red, any_colour(rng))
+    ink = style.one_of(style.black, style.red) if sum(face) > 480 else style.white
+    half_width, half_height = style.one_of(
+        (style.between(0.4, 1), 1.0), (1.0, style.between(0.3, 1))
     )
+    canvas.fill(rectangle(half_width, half_height, style.between(0, 0.2)), face)
+    for y in rng.uniform(-0.6, 0.6, rng.integers(0, 4)) * half_height:
+        scrawl(canvas, rng, ink, half_width * style.between(0.3, 0.85), y=y, longest=6)
 
 
-def foreign_sign(rng: np.random.Generator, *, real: bool = True) -> Array:
-    """Draw a sign of a German shape with a symbol that GTSRB lacks, such as a limit of 40.
-
-    Without `real`, the symbol is nonsense, and so can't be one that a user is teaching.
-    """
-    style, kind = any_style(rng), rng.choice(5 if real else [1, 4])
-    if kind == 0:
-        canvas = signs.blank_sign(signs.DISC, style.red, style.blue, style, _SIZE)
-    else:
-        shape = signs.TRIANGLE if kind == 1 else signs.DISC
-        canvas = signs.blank_sign(shape, style.red, style.white, style, _SIZE)
-    if kind == 1:
-        _lettering(canvas, rng, style.black, width=0.6, y=0.35)
-    elif kind == 2:
-        signs.draw_number(canvas, int(rng.choice([5, 10, 15, 25, 40, 45, 90])), style)
-    elif kind == 3:
-        width, path = pictograms.ARROWS[int(rng.choice([33, 34, 35]))][0]
-        canvas.arrow(np.multiply(path, 0.75), width * 0.8, style.black)
-    elif kind == 4:
-        _lettering(canvas, rng, style.black, width=1.0)
-    if kind in (0, 3):
-        canvas.line([-0.55, -0.55, 0.55, 0.55], 0.17, style.red)
-        if kind == 0 and rng.random() < 0.5:
-            canvas.line([0.55, -0.55, -0.55, 0.55], 0.17, style.red)
-    return canvas.pixels
+def _lamp(canvas: Canvas, rng: np.random.Generator, style: Style) -> list[Lamp]:
+    """Paint a lamp that is no traffic light: alone, or beside its twin."""
+    colour = style.one_of(style.red, style.red, style.red, style.yellow, (90, 240, 60), style.white)
+    if style.sometimes(0.55):
+        housing = style.one_of(style.black, style.white, any_colour(rng))
+        canvas.fill(rectangle(1, style.between(0.45, 1), style.between(0, 1)), housing)
+    lamps = [Lamp(0, 0, style.between(0.25, 0.95), colour)]
+    if style.sometimes(0.25):
+        lamps = [Lamp(x, 0, 0.25, colour) for x in (-0.65, 0.65)]
+    for lamp in lamps:
+        canvas.dot(lamp.x, lamp.y, lamp.radius, colour)
+    return lamps if style.sometimes(0.7) else []
 
 
-def distractor(rng: np.random.Generator, *, real: bool = True) -> Array:
-    """Draw something that is no sign of ours: a panel, lamp, logo, vehicle or scribble.
-
-    With `real`, panels include the signs for parking, a crosswalk and a motorway.
-    """
-    canvas, panel = Canvas(_SIZE), partial(_panel, real=real)
-    painters = (panel, panel, _lamp, _lamp, _logo, _logo, _vehicle, _scribble, _wrong_colour)
-    painters[rng.integers(len(painters))](canvas, rng, any_style(rng))
-    return canvas.pixels
+def _dark_light(canvas: Canvas, rng: np.random.Generator, style: Style) -> None:
+    draw_light(canvas, None, style)
 
 
-def _panel(canvas: Canvas, rng: np.random.Generator, style: signs.Style, *, real: bool) -> None:
-    face = (style.blue, style.blue, style.white, (70, 140, 10), any_colour(rng))[rng.integers(5)]
-    ink = style.black if sum(face) > 480 else style.white
-    shape = _SQUARE * (rng.uniform(0.7, 1), 1)
-    canvas.fill(shape, ink if rng.random() < 0.3 else style.white)
-    canvas.fill(shape * (1 - style.rim), face)
-    kind = rng.integers(5) if real else None
-    if kind == 0:
-        write(canvas, 'P', width=0.85, height=1.3, stroke=0.22, colour=ink)
-    elif kind == 1:
-        canvas.fill(signs.TRIANGLE * 0.75, style.white)
-        signs.draw_strokes(canvas, pictograms.WARNINGS[27], style.black)
-    elif kind == 2:
-        canvas.line([-0.45, 0.7, -0.12, -0.7], 0.2, ink)
-        canvas.line([0.45, 0.7, 0.12, -0.7], 0.2, ink)
-        canvas.line([-0.6, 0, 0.6, 0], 0.1, ink)
-    elif kind == 3:
-        write(canvas, str(rng.integers(10, 99)), width=1.2, height=1, stroke=0.15, colour=ink)
-    else:
-        _lettering(canvas, rng, ink, width=1.3)
+def _ball(canvas: Canvas, rng: np.random.Generator, style: Style) -> None:
+    """Paint a tomato, a helmet or a bauble, with a glint."""
+    colour = style.one_of(style.red, style.red, (150, 50, 230), any_colour(rng))
+    x, y = rng.uniform(-0.4, 0.4, 2)
+    for step in np.linspace(0, 1, 5):
+        blue, green, red = np.multiply(colour, 0.6 + 0.45 * step).clip(0, 255)
+        canvas.dot(x * step, y * step, 1 - 0.6 * step, (blue, green, red))
+    glint = arc(x, y, style.between(0.04, 0.3), style.between(0.04, 0.2), 0, 360)
+    canvas.fill(glint, style.white)
 
 
-def _lamp(canvas: Canvas, rng: np.random.Generator, style: signs.Style) -> None:
-    if rng.random() < 0.35:
-        canvas.fill(_SQUARE * (rng.uniform(0.35, 0.6), 1), any_colour(rng))
-        for y, colour in ((-0.6, style.red), (0, style.yellow), (0.6, (90, 220, 30))):
-            canvas.dot(0, y, 0.27, colour if rng.random() < 0.6 else style.black)
-        return
-    if rng.random() < 0.4:
-        canvas.fill(_SQUARE, style.white if rng.random() < 0.6 else style.black)
-    canvas.dot(0, 0, rng.uniform(0.6, 1), style.red)
-    if rng.random() < 0.5:
-        x, y = rng.uniform(-0.35, 0.35, 2)
-        glow = (rng.uniform(80, 255), rng.uniform(170, 255), 255)
-        for step in np.linspace(0, 1, 6):
-            blue, green, red = np.multiply(style.red, 1 - step) + np.multiply(glow, step)
-            canvas.dot(x, y, 0.55 - 0.4 * step, (blue, green, red))
-
-
-def _logo(canvas: Canvas, rng: np.random.Generator, style: signs.Style) -> None:
-    shapes = (signs.DISC, signs.DISC, signs.TRIANGLE, -signs.TRIANGLE, signs.DIAMOND, _SQUARE)
-    kind, colour = rng.integers(len(shapes)), any_colour(rng)
-    canvas.fill(shapes[kind], colour)
-    mark = rng.integers(5)
+def _logo(canvas: Canvas, rng: np.random.Generator, style: Style) -> None:
+    kind, colour = rng.integers(len(_SHAPES)), any_colour(rng)
+    canvas.fill(_SHAPES[kind], colour)
+    mark = rng.integers(6)
     if mark == 0:
         canvas.line([0, -0.5, 0, 0.5], 0.25, style.white)
-        if rng.random() < 0.6:
-            canvas.line([-0.5, 0, 0.5, 0], 0.25, style.white)
+        canvas.line([-0.5, 0, 0.5, 0], 0.25, style.white)
     elif mark == 1:
         for x, y in rng.uniform(-0.5, 0.5, (rng.integers(1, 6), 2)):
             canvas.dot(x, y, rng.uniform(0.08, 0.3), any_colour(rng))
     elif mark == 2:
         canvas.line(rng.uniform(-0.55, 0.55, 8), rng.uniform(0.06, 0.2), style.white)
     elif mark == 3:
-        _lettering(canvas, rng, style.white, width=0.9, longest=4 if kind > 1 else 1)
+        scrawl(canvas, rng, style.white, 0.5, longest=4 if kind > 1 else 1)
+    elif mark == 4:
+        for y in (-0.35, 0.35):
+            scrawl(canvas, rng, style.one_of(style.white, style.yellow), 0.45, y=y, longest=5)
 
 
-def _wrong_colour(canvas: Canvas, rng: np.random.Generator, style: signs.Style) -> None:
-    """An urgent sign's shape with no red in it, as pylons, clocks and the backs of signs have."""
+def _price_star(canvas: Canvas, rng: np.random.Generator, style: Style) -> None:
+    angles = np.linspace(0, 2 * np.pi, 2 * rng.integers(5, 15), endpoint=False)
+    radii = np.where(np.arange(len(angles)) % 2, style.between(0.5, 0.78), 1)
+    colour = style.one_of(style.red, style.red, style.yellow)
+    canvas.fill(np.stack([np.cos(angles), np.sin(angles)], 1) * radii[:, None], colour)
+    scrawl(canvas, rng, style.one_of(style.white, style.yellow, style.black), 0.45)
+
+
+def _ring(canvas: Canvas, rng: np.random.Generator, style: Style) -> None:
+    """Paint a hoop that is open behind, a target or a wheel."""
+    colour, width = style.one_of(style.red, style.black, any_colour(rng)), style.between(0.04, 0.4)
+    if style.sometimes(0.5):
+        canvas.fill(DISC * 0.9, style.one_of(style.black, (120, 120, 120), style.yellow))
+    elif colour is style.red:
+        width = style.between(0.03, 0.1)
+    canvas.line(DISC * (1 - width / 2), width, colour)
+    if width > 0.1 or style.sometimes(0.5):
+        hub = any_colour(rng)
+        for angle in np.linspace(0, 2 * np.pi, rng.integers(4, 10))[1:] + rng.uniform(0, 1):
+            canvas.line([0, 0, 0.7 * np.cos(angle), 0.7 * np.sin(angle)], 0.09, hub)
+
+
+def _back(canvas: Canvas, rng: np.random.Generator, style: Style) -> None:
+    """Paint a sign from behind, with its pole."""
+    grey = style.between(10, 230)
+    colour: Colour = style.one_of((grey, grey, grey), (grey * 0.6, grey * 0.85, grey))
+    canvas.fill(style.one_of(signs.OCTAGON, rectangle(0.7, 1, 0.1), *_SHAPES), colour)
+    if style.sometimes(0.7):
+        grey = style.between(10, 200)
+        canvas.line(
+            [0, style.between(-0.9, 0.3), 0, 1], style.between(0.1, 0.3), (grey, grey, grey)
+        )
+
+
+def _edge(canvas: Canvas, rng: np.random.Generator, style: Style) -> None:
+    """Paint a sign so far from the side that it is meant for another road."""
+    name = style.one_of('stop', 'no_entry', 'parking', 'crosswalk', 'priority_road', 'yield')
+    width = int(rng.integers(5, 19))
+    sign = signs.draw_sign(LABELS.index(name), style, SIZE)
+    left = (SIZE - width) // 2
+    canvas.pixels[:, left : left + width] = cv2.resize(
+        sign, (width, SIZE), interpolation=cv2.INTER_AREA
+    )
+
+
+def _stripes(canvas: Canvas, rng: np.random.Generator, style: Style) -> None:
+    """Paint a cone, a bollard or a barrier."""
+    colour = style.one_of(style.red, style.red, (20, 110, 250))
+    top, bottom = style.one_of((0.1, 0.6), (0.3, 0.3), (0.15, 0.15))
+    slant = style.one_of(0, 0, style.between(-1, 1))
+    canvas.fill([-top, -1, top, -1, bottom, 1, -bottom, 1], colour)
+    for y in np.arange(style.between(-0.7, -0.2), 0.8, style.between(0.5, 0.9)):
+        half = top + (bottom - top) * (y + 1) / 2
+        rise = slant * half
+        canvas.fill(
+            [-half, y - rise, half, y + rise, half, y + rise + 0.25, -half, y - rise + 0.25],
+            style.white,
+        )
+    if top == bottom and style.sometimes(0.5):
+        canvas.pixels = cv2.transpose(canvas.pixels)
+
+
+def _figure(canvas: Canvas, rng: np.random.Generator, style: Style) -> None:
+    """Paint a doll or a person, whose red hat or shirt stands where a red lamp would."""
+    skin = style.between(70, 170), style.between(120, 190), style.between(170, 250)
+    shirt, trousers = any_colour(rng), style.one_of(style.black, any_colour(rng))
+    canvas.line(
+        [-style.between(0.05, 0.3), 0.92, 0, 0.1, style.between(0.05, 0.3), 0.92], 0.2, trousers
+    )
+    canvas.line([0, -0.35, 0, 0.05], style.between(0.35, 0.55), shirt)
+    canvas.line(
+        [-style.between(0.25, 0.5), 0.1, 0, -0.5, style.between(0.25, 0.5), 0.1], 0.13, shirt
+    )
+    canvas.dot(0, -0.8, 0.2, any_colour(rng))
+    canvas.dot(0, -0.7, 0.15, skin)
+
+
+def _wrong_colour(canvas: Canvas, rng: np.random.Generator, style: Style) -> None:
+    """Paint an urgent sign's shape with no red in it, as pylons and clocks have."""
     grey = rng.uniform(0, 120)
     ink = (grey + rng.uniform(0, 90), grey + rng.uniform(0, 70), grey)
     if rng.random() < 0.4:
-        shape = signs.DISC if rng.random() < 0.4 else -signs.TRIANGLE
+        shape = style.one_of(DISC, -signs.TRIANGLE)
         canvas.line(np.vstack([shape, shape[:1]]) * 0.9, rng.uniform(0.05, 0.2), ink)
     else:
-        class_id = int(rng.choice([signs.YIELD, signs.YIELD, signs.NO_VEHICLES, signs.NO_ENTRY]))
-        canvas.pixels = signs.draw_sign(class_id, replace(style, red=ink), _SIZE)
+        name = style.one_of('yield', 'yield', 'no_vehicles', 'no_entry')
+        canvas.pixels = signs.draw_sign(LABELS.index(name), replace(style, red=ink), SIZE)
 
 
-def _vehicle(canvas: Canvas, rng: np.random.Generator, style: signs.Style) -> None:
+def _vehicle(canvas: Canvas, rng: np.random.Generator, style: Style) -> list[Lamp]:
     paint = style.red if rng.random() < 0.7 else any_colour(rng)
     roof, waist = rng.uniform(0.5, 0.9), rng.uniform(-0.3, 0.1)
     for x in (-0.7, 0.7):
@@ -164,44 +189,30 @@ def _vehicle(canvas: Canvas, rng: np.random.Generator, style: signs.Style) -> No
     canvas.fill([-roof, -0.9, roof, -0.9, 0.95, waist, 0.95, 0.7, -0.95, 0.7, -0.95, waist], paint)
     window = style.black if rng.random() < 0.6 else style.white
     canvas.fill([0.1 - roof, -0.75, roof - 0.1, -0.75, 0.8, waist, -0.8, waist], window)
-    canvas.fill(_SQUARE * (rng.uniform(0.2, 0.5), 0.09) + (0, rng.uniform(0.2, 0.55)), style.white)
-    for x in (-0.75, 0.75):
-        canvas.dot(x, 0.25, 0.13, any_colour(rng))
+    canvas.fill(rectangle(rng.uniform(0.2, 0.5), 0.09) + (0, rng.uniform(0.2, 0.55)), style.white)
+    lamps = [Lamp(x, 0.25, 0.13, style.red) for x in (-0.75, 0.75)]
+    for lamp in lamps:
+        canvas.dot(lamp.x, lamp.y, lamp.radius, any_colour(rng))
+    return lamps if style.sometimes(0.3) else []
 
 
-def _scribble(canvas: Canvas, rng: np.random.Generator, style: signs.Style) -> None:
+def _scribble(canvas: Canvas, rng: np.random.Generator, style: Style) -> None:
     for _ in range(rng.integers(1, 6)):
-        colour = (style.red, style.white, any_colour(rng))[rng.integers(3)]
+        colour = style.one_of(style.red, style.white, style.blue, any_colour(rng))
         kind = rng.integers(3)
         if kind == 0:
             canvas.fill(rng.uniform(-1, 1, 2 * rng.integers(3, 6)), colour)
         elif kind == 1:
-            canvas.line(
-                rng.uniform(-0.9, 0.9, 2 * rng.integers(2, 5)), rng.uniform(0.05, 0.4), colour
-            )
+            path = rng.uniform(-0.9, 0.9, 2 * rng.integers(2, 5))
+            canvas.line(path, rng.uniform(0.05, 0.4), colour)
         else:
             start = rng.uniform(0, 360)
             rx, ry = rng.uniform(0.3, 0.85, 2)
             canvas.line(arc(0, 0, rx, ry, start, start + rng.uniform(90, 260)), 0.2, colour)
 
 
-def _lettering(
-    canvas: Canvas,
-    rng: np.random.Generator,
-    colour: Colour,
-    *,
-    width: float,
-    y: float = 0,
-    longest: int = 3,
-) -> None:
-    text = ''.join(rng.choice(list(string.ascii_uppercase), rng.integers(1, longest + 1)))
-    font = cv2.FONT_HERSHEY_DUPLEX
-    (text_width, text_height), _ = cv2.getTextSize(text, font, 1, 2)
-    scale = width * _SIZE / 2 / max(text_width, text_height)
-    origin = (
-        round((_SIZE - text_width * scale) / 2),
-        round((_SIZE * (1 + y) + text_height * scale) / 2),
-    )
-    mask = np.zeros((_SIZE, _SIZE), np.uint8)
-    cv2.putText(mask, text, origin, font, scale, (255,), 3)
-    canvas.pixels[cv2.dilate(mask, np.ones((2, 2), np.uint8)) > 127] = (*colour, 255)
+_PAINTERS = (
+    *(_panel, _lamp, _logo, _scribble) * 2,
+    *(_dark_light, _ball, _price_star, _ring, _back, _edge, _stripes, _figure),
+    *(_wrong_colour, _vehicle, draw_tag),
+)

@@ -22,7 +22,7 @@ class Task(Protocol):
 
     steps_per_epoch: int
     memory: dict[str, Tensor]
-    """What the task learns about its data. It is checkpointed with the network."""
+    """What the task learns about its data. It is checkpointed, and restored in place if it fits."""
 
     def loss(self, network: nn.Module, epoch: int, step: int) -> Tensor:
         """Draw this rank's part of a batch with torch's global generator, and return its loss."""
@@ -72,7 +72,9 @@ def fit(
     scaler = torch.amp.GradScaler(device.type, enabled=precision == torch.float16)
     stateful: list[Any] = [*optimisers, scaler]
     if saved:
-        task.memory = {name: tensor.to(device) for name, tensor in saved['memory'].items()}
+        for name, tensor in task.memory.items():
+            if name in saved['memory'] and saved['memory'][name].shape == tensor.shape:
+                tensor.copy_(saved['memory'][name])
         for part, state in zip(stateful, saved['optimisation'], strict=True):
             if state:  # A scaler has none unless it was in use.
                 part.load_state_dict(state)

@@ -1,7 +1,8 @@
 """What all recipes share: checked sections, and tables that change at given epochs."""
 
+from collections.abc import Iterator
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -15,6 +16,10 @@ class Section(BaseModel):
     """A part of a recipe. A mistyped key is an error."""
 
     model_config = ConfigDict(extra='forbid', frozen=True)
+
+    def __repr_args__(self) -> Iterator[tuple[str, Any]]:
+        """Leave out what has its default, so that a new setting renames no stored checkpoint."""
+        return ((name, getattr(self, name)) for name in self.model_dump(exclude_defaults=True))
 
 
 S = TypeVar('S', bound=Section)

@@ -28,9 +28,9 @@ class _CalibratedStage(nn.Module):
         self.stage, self.temperature, self.last = stage, temperature, last
 
     def forward(self, features: Tensor) -> tuple[Tensor, ...]:
-        logits, features = self.stage(features)
+        logits, *offsets, features = self.stage(features)
         probabilities = (logits / self.temperature).softmax(1)
-        return (probabilities,) if self.last else (probabilities, features)
+        return probabilities, *offsets, *([] if self.last else [features])
 
 
 @torch.no_grad()
@@ -52,7 +52,11 @@ def export_stages(
     features = crops.numpy()
     for index, (stage, temperature) in enumerate(zip(network.stages, temperatures, strict=True)):
         last = index == len(temperatures) - 1
-        names = ['input', 'probabilities'] + ([] if last else ['features'])
+        names = (
+            ['input', 'probabilities']
+            + ['offsets'] * bool(stage.locator)
+            + ['features'] * (not last)
+        )
         module = _CalibratedStage(stage, temperature, last=last)
         graph = export_graph(
             module, torch.from_numpy(features[:2]), {n: {0: 'crops'} for n in names}

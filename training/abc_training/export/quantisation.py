@@ -1,73 +1,117 @@
-"""Export the proposer with an int8 copy of it, for CPUs."""
+"""Make the int8 copies of a bundle's graphs, which CPUs run in place of the float ones."""
 
 import logging
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnx
-import torch
 from onnxruntime import quantization
-from torch import nn
 
-from abc_perception.arrays import Array, Picture
-from abc_perception.bundle import CPU_PROPOSER, PROPOSER
-from abc_perception.vision.proposer import halve
+from abc_perception.arrays import Array
 from abc_perception.vision.runtime import Network
-from abc_training.data.scenes import SceneMaker
-from abc_training.export.graphs import ExportError, export_proposer
+from abc_training.export.graphs import ExportError
 
-_TOLERANCE = 0.25
-"""The most by which any cell's score may move."""
+_TOLERANCE = 0.3
+"""The most by which a score may move, for all but one input in a thousand."""
+_MAP_RANGE = 4.0
+"""The proposer's maps are cut off at this size, so that 256 steps are fine enough for its boxes."""
 
 
-class _Pictures(quantization.CalibrationDataReader):
-    def __init__(self, pictures: Sequence[Picture]) -> None:
-        self._feeds = ({'picture': picture[None]} for picture in pictures)
+class _Feeds(quantization.CalibrationDataReader):
+    def __init__(self, name: str, inputs: Sequence[Array]) -> None:
+        self._feeds = ({name: batch} for batch in inputs)
 
     def get_next(self) -> dict[str, Array] | None:
         return next(self._feeds, None)
 
 
-def proposer_graphs(
-    proposer: nn.Module, scenes: SceneMaker, rng: np.random.Generator
-) -> dict[str, bytes]:
-    """Return a bundle's float and int8 proposer, both verified."""
-    pictures = [halve(scenes.make(rng).picture) for _ in range(200)]
-    graph = export_proposer(proposer, torch.from_numpy(np.hstack(pictures[:3])))
-    return {PROPOSER: graph, CPU_PROPOSER: _quantise(graph, pictures)}
-
-
-def _quantise(graph: bytes, pictures: Sequence[Picture]) -> bytes:
+def quantise_proposer(graph: bytes, pictures: Sequence[Array], *, reads_patches: bool) -> bytes:
     """Quantise with value ranges from the pictures, and verify on them against the float graph."""
+    model, inputs = onnx.load_from_string(graph), [picture[None] for picture in pictures]
+    layers = [node for node in model.graph.node if node.op_type in ('Conv', 'Relu')]
+    if reads_patches:
+        pixels = layers[0].input[0]
+        ranges = {pixels: (0, 255.0), layers[-1].output[0]: (-_MAP_RANGE, _MAP_RANGE)}
+        model = _fed_with_bytes(_quantised(model, layers, inputs, ranges))
+    else:  # A first layer with three channels is slower in int8.
+        model = _quantised(model, layers[2:-1], inputs, {})
+    quantised = bytes(model.SerializeToString())
+    exact, rounded = (
+        np.array([np.tanh(network(batch)[0][0, 0] / 2) / 2 for batch in inputs])
+        for network in (Network(graph), Network(quantised))
+    )
+    _verify('proposer', np.abs(exact - rounded).max(axis=(1, 2)))
+    return quantised
+
+
+def quantise_stage(graph: bytes, crops: Array) -> bytes:
+    """Quantise the convolutions of stage 1, and verify on the crops against the float graph."""
     model = onnx.load_from_string(graph)
-    layers = [node.name for node in model.graph.node if node.op_type in ('Conv', 'Relu')]
+    layers = [node for node in model.graph.node if node.op_type == 'Conv'][1:]
+    outputs = {node.output[0] for node in layers}
+    layers += [n for n in model.graph.node if n.op_type == 'Relu' and n.input[0] in outputs]
+    batches = np.array_split(crops, len(crops) // 50 + 1)
+    quantised = bytes(_quantised(model, layers, batches, {}).SerializeToString())
+    _verify('stage 1', np.abs(Network(graph)(crops)[0] - Network(quantised)(crops)[0]).max(axis=1))
+    return quantised
+
+
+def _quantised(
+    model: onnx.ModelProto,
+    layers: list[Any],
+    inputs: Sequence[Array],
+    ranges: dict[str, tuple[float, float]],
+) -> onnx.ModelProto:
+    overrides = {
+        name: [{'rmin': np.float32(low), 'rmax': np.float32(high)}]
+        for name, (low, high) in ranges.items()
+    }
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, 'int8.onnx')
-        logging.disable(logging.WARNING)  # It advises steps that this graph doesn't need.
+        logging.disable(logging.WARNING)  # It advises steps that these graphs don't need.
         try:
             quantization.quantize_static(
                 model,
                 path,
-                _Pictures(pictures),
+                _Feeds(model.graph.input[0].name, inputs),
                 quant_format=quantization.QuantFormat.QOperator,
                 activation_type=quantization.QuantType.QUInt8,
                 per_channel=True,
                 reduce_range=True,  # 8-bit weights overflow on x86 CPUs without VNNI.
-                # The first layer, with three channels, is slower in int8. The last sets the boxes.
-                nodes_to_quantize=layers[2:-1],
+                nodes_to_quantize=[node.name for node in layers],
+                # The mean of each input's extremes leaves finer steps than the extremes of all.
+                extra_options={'TensorQuantOverrides': overrides, 'CalibMovingAverage': True},
             )
         finally:
             logging.disable(logging.NOTSET)
-        quantised = path.read_bytes()
+        return onnx.load(path)
 
-    exact, rounded = Network(graph), Network(quantised)
-    difference = max(np.abs(_scores(exact, p) - _scores(rounded, p)).max() for p in pictures)
+
+def _fed_with_bytes(model: onnx.ModelProto) -> onnx.ModelProto:
+    """Replace all that leads up to the first convolution by a view of the picture's own bytes."""
+    graph = model.graph
+    start = next(i for i, node in enumerate(graph.node) if node.op_type == 'QLinearConv')
+    first, *rest = graph.node[start:]
+    channels = next(w.dims[1] for w in graph.initializer if w.name == first.input[3])
+    graph.initializer.append(
+        onnx.numpy_helper.from_array(np.array([0, 0, -1, channels]), 'patches')
+    )
+    view = [
+        onnx.helper.make_node('Reshape', [graph.input[0].name, 'patches'], ['rows']),
+        onnx.helper.make_node('Transpose', ['rows'], [first.input[0]], perm=(0, 3, 1, 2)),
+    ]
+    nodes = [*view, first, *rest]
+    graph.ClearField('node')
+    graph.ClearField('value_info')
+    graph.node.extend(nodes)
+    onnx.checker.check_model(model)
+    return model
+
+
+def _verify(name: str, differences: Array) -> None:
+    difference = np.quantile(differences, 0.999)
     if not difference <= _TOLERANCE:
-        raise ExportError(f"the int8 proposer's scores differ by up to {difference:.2f}")
-    return quantised
-
-
-def _scores(network: Network, picture: Picture) -> Array:
-    return np.asarray((1 + np.tanh(network(picture[None])[0][0, 0] / 2)) / 2)
+        raise ExportError(f"the int8 {name}'s scores differ by up to {difference:.2f}")

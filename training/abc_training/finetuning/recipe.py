@@ -6,8 +6,9 @@ import torch
 from pydantic import NonNegativeFloat, NonNegativeInt, PositiveInt
 from torch import nn
 
+from abc_training.engine.schedules import Pace
 from abc_training.engine.sections import Section
-from abc_training.scratch.recipe import MiningRecipe, Pace
+from abc_training.tasks.mining import MiningRecipe
 
 FINETUNE_RECIPE = Path(__file__).parents[1] / 'recipes' / 'finetune.yaml'
 _HEAD_FACTOR = 5

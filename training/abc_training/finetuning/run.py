@@ -14,23 +14,27 @@ from abc_perception.pipeline import Pipeline
 from abc_perception.vision.boxes import intersections, sizes
 from abc_perception.vision.crops import cut_crops, resize_crop
 from abc_perception.vision.runtime import Network
-from abc_training.data.crop_sets import Crops
+from abc_training.data.backdrops import Backdrops, drawn_clutter
+from abc_training.data.crop_sets import CROP_MARGIN, Crops
 from abc_training.data.labels import AMBIGUOUS
-from abc_training.data.scenes import Scene, SceneMaker
+from abc_training.data.scenes import SIDE, Scene, SceneMaker
 from abc_training.engine.files import fingerprint
 from abc_training.engine.loop import fit
-from abc_training.export.graphs import export_stages
 from abc_training.export.measures import costs
-from abc_training.export.quantisation import proposer_graphs
-from abc_training.finetuning.adaptation import Adapted, adapt_heads, kept_classes
+from abc_training.export.networks import classifier_graphs, proposer_graphs
 from abc_training.finetuning.comparison import sightings
 from abc_training.finetuning.material import Material, Part
 from abc_training.finetuning.recipe import FinetuneRecipe
-from abc_training.finetuning.rehearsal import MixedSprites, drawn_clutter
+from abc_training.finetuning.rehearsal import MixedSprites
 from abc_training.finetuning.task import FinetuneTask
+from abc_training.models.adaptation import Adapted, adapt_heads, kept_classes
+from abc_training.models.networks import Proposer
 from abc_training.models.skeleton import AbcNetwork
-from abc_training.tasks.mining import CROP_MARGIN, SMALLEST_LEGIBLE, STORED_SIZE, mine
+from abc_training.tasks.mining import STORED_SIZE, mine
 from abc_training.tasks.proposer import ProposerTask
+
+_GREY_SHARE = 0.08
+_SMALLEST_LEGIBLE = 14
 
 
 class Finetuning:
@@ -45,8 +49,13 @@ class Finetuning:
         pipeline = Pipeline(base)
         frames = [with_unlabelled_signs(scene, pipeline) for scene in material.training.frames]
         self._part = replace(material.training, frames=frames)
-        sprites = MixedSprites(self._part, material.artwork, hierarchy, self._kept)
-        self.scenes = SceneMaker(frames + self._part.empty, drawn_clutter(self._rng(0)), sprites)
+        sprites = MixedSprites(self._part, material.artwork, self._kept)
+        self.scenes = SceneMaker(
+            frames + self._part.empty,
+            Backdrops(drawn_clutter(self._rng(0), 150, SIDE)),
+            sprites,
+            0 if base.needs_colour else _GREY_SHARE,
+        )
         self._inputs = material.digest(), hierarchy.spec, base.about, recipe.seed
 
     def train(self, networks: nn.ModuleDict, work: Path, device: torch.device) -> Bundle:
@@ -54,6 +63,7 @@ class Finetuning:
         base, size = self._base, self._base.preprocessing.crop_size
         assert isinstance(networks['classifier'], AbcNetwork)
         start = adapt_heads(networks['classifier'], base.hierarchy, self._hierarchy)
+        assert isinstance(networks['proposer'], Proposer)
         proposer = self._adapt_proposer(networks['proposer'], work, device)
         graphs = proposer_graphs(proposer, self.scenes, self._rng(2))
         classifier = self._adapt_classifier(start, graphs[PROPOSER], work, device)
@@ -61,8 +71,11 @@ class Finetuning:
         # Distillation keeps the logits' scale, and so the base's calibration on real signs.
         temperatures = [base.about['temperatures'][origin] for origin in start.origins]
         rng = self._rng(4)
-        samples = np.stack([resize_crop(self.scenes.make(rng).picture, size) for _ in range(32)])
-        stages = export_stages(classifier, temperatures, torch.from_numpy(samples))
+        sampling = self._recipe.mining.model_copy(update={'scenes': 60, 'empty_scenes': 0})
+        samples = mine(
+            Network(graphs[PROPOSER]), replace(self.scenes, roads=[]), sampling, rng, size=size
+        )
+        stages = classifier_graphs(classifier, temperatures, samples.pixels)
         about = {
             'finetuning': self._recipe.model_dump(mode='json'),
             'base_recipe': base.about['recipe'],
@@ -72,7 +85,7 @@ class Finetuning:
         }
         return replace(base, hierarchy=self._hierarchy, networks=graphs | stages, about=about)
 
-    def _adapt_proposer(self, base: nn.Module, work: Path, device: torch.device) -> nn.Module:
+    def _adapt_proposer(self, base: Proposer, work: Path, device: torch.device) -> Proposer:
         recipe, network = self._recipe, deepcopy(base)
 
         def task() -> ProposerTask:
@@ -98,12 +111,12 @@ class Finetuning:
         recipe, network = self._recipe, deepcopy(start.network)
 
         def task() -> FinetuneTask:
-            pixels, labels = mine(
+            mined = mine(
                 Network(proposer), self.scenes, recipe.mining, self._rng(3), size=STORED_SIZE
             )
             return FinetuneTask(
                 _own_crops(self._part).to(device),
-                Crops(torch.from_numpy(pixels), torch.from_numpy(labels)).to(device),
+                mined.to(device),
                 start,
                 old_classes=list(self._kept),
                 recipe=recipe,
@@ -133,7 +146,7 @@ def _own_crops(part: Part) -> Crops:
     pixels = [resize_crop(crop, STORED_SIZE) for _, crop in part.crops]
     labels = [class_id for class_id, _ in part.crops]
     for scene in part.frames:
-        rows = (scene.labels >= 0) & (sizes(scene.boxes).max(axis=1) >= SMALLEST_LEGIBLE)
+        rows = (scene.labels >= 0) & (sizes(scene.boxes).max(axis=1) >= _SMALLEST_LEGIBLE)
         boxes = scene.boxes[rows].tolist()
         pixels += list(cut_crops(scene.picture, boxes, size=STORED_SIZE, margin=CROP_MARGIN))
         labels += scene.labels[rows].tolist()

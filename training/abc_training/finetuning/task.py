@@ -9,10 +9,16 @@ from abc_perception.hierarchy import Hierarchy
 from abc_training.data.crop_sets import Crops
 from abc_training.data.labels import BACKGROUND, FOREIGN
 from abc_training.engine import ranks
-from abc_training.finetuning.adaptation import Adapted
 from abc_training.finetuning.recipe import FinetuneRecipe
+from abc_training.models.adaptation import Adapted
 from abc_training.tasks.augmentation import augment
-from abc_training.tasks.classifier import level_losses, level_targets, training_error_rates
+from abc_training.tasks.classifier import (
+    box_loss,
+    level_losses,
+    level_targets,
+    training_error_rates,
+)
+from abc_training.tasks.hard_examples import HardExamples
 
 
 class FinetuneTask:
@@ -44,26 +50,28 @@ class FinetuneTask:
             + 1.5 * _odds(labels, is_new, evenness=1)
             + 2.5 * _odds(labels, is_sign & ~is_new, evenness=0)
         )
-        self._background = (~is_sign).nonzero()[:, 0]
+        self._background = HardExamples((~is_sign).nonzero()[:, 0], floor=0.01)
         eighth = ranks.share_of(recipe.classifier.batch_size, least=8) // 8
         self._counts = 5 * eighth, 3 * eighth
-        self.memory = {'hardness': torch.full_like(self._background, 0.1, dtype=torch.float32)}
+        self.memory = {'hardness': self._background.hardness}
 
     def loss(self, network: nn.Module, epoch: int, step: int) -> Tensor:
         """Return the levels' mean cross-entropy, plus their drift from the teacher's logits."""
         sign_count, background_count = self._counts
         signs = torch.multinomial(self._sign_odds, sign_count, replacement=True)
-        hard = torch.multinomial(self.memory['hardness'], background_count, replacement=True)
-        batch = self._crops[torch.cat([signs, self._background[hard]])]
-        pixels = augment(batch.pixels, self._size)
+        batch = augment(
+            self._crops[torch.cat([signs, self._background.draw(background_count)])], self._size
+        )
+        pixels, depth = batch.pixels, len(self._hierarchy.levels)
 
         # Batch norm keeps its statistics of real signs, which drawn ones would replace.
-        levels = [logits.float() for logits in network.eval()(pixels)]
+        outputs = [output.float() for output in network.eval()(pixels, locate=True)]
+        levels = outputs[:depth]
         first, *later = levels
         losses = level_losses(
             [first, *(logits[:sign_count] for logits in later)], batch.labels, self._hierarchy
         )
-        self.memory['hardness'][hard] = losses[0][sign_count:].detach().clamp(0.01, 0.6)
+        self._background.note(losses[0][sign_count:])
         with torch.no_grad():
             taught = self._teacher(pixels)
         drifts = [
@@ -71,7 +79,8 @@ class FinetuneTask:
             for index, logits in enumerate(levels)
         ]
         entropy = torch.stack([loss.mean() for loss in losses]).mean()
-        return entropy + self._distillation * torch.stack(drifts).mean()
+        boxes = sum(box_loss(offsets, batch.offsets) for offsets in outputs[depth:])
+        return entropy + boxes + self._distillation * torch.stack(drifts).mean()
 
     def validate(self, network: nn.Module) -> dict[str, float]:
         """Return the errors on some training crops. The held-out pictures wait until the end."""

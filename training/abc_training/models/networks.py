@@ -6,8 +6,11 @@ import torch
 from torch import Tensor, nn
 
 from abc_perception.hierarchy import Hierarchy
+from abc_perception.vision.proposer import PATCH
+from abc_training.models.recipes import ClassifierRecipe, ProposerRecipe
 from abc_training.models.skeleton import AbcNetwork, Stage
-from abc_training.scratch.recipe import ClassifierRecipe, ProposerRecipe
+
+_LOCATOR_CHANNELS = 16
 
 
 class Standardise(nn.Module):
@@ -24,19 +27,31 @@ class Proposer(nn.Module):
     """A centre heatmap with boxes. It works at stride 8, and each cell predicts 2x2 finer ones."""
 
     def __init__(self, recipe: ProposerRecipe) -> None:
-        """Build the layers."""
         super().__init__()
-        width = recipe.widths[-1]
-        layers = [(channels, 2) for channels in recipe.widths] + [(width, 1)] * recipe.depth
-        self.body = _convolutions(3, layers)
+        first, second, width = recipe.widths
+        deep = [(width, 2)] + [(width, 1)] * recipe.depth
+        self.reads_patches = recipe.stem == 'patches'
+        if self.reads_patches:
+            stem = nn.Conv2d(3 * PATCH, first, (PATCH, 1), (PATCH, 1), bias=False)
+            # Filters that start blind to plain brightness learn edges and colours sooner.
+            stem.weight.data -= stem.weight.data.mean((1, 2, 3), keepdim=True)
+            rest = _convolutions(first, [(second, 1), *deep])
+            self.body = nn.Sequential(stem, nn.BatchNorm2d(first), nn.ReLU(inplace=True), *rest)
+        else:
+            self.body = _convolutions(3, [(first, 2), (second, 2), *deep])
         self.head = nn.Conv2d(width, 5 * 4, 1)
         assert self.head.bias is not None
         nn.init.constant_(self.head.bias[:4], -4)
 
     def forward(self, pictures: Tensor) -> Tensor:
         """Return the maps that `abc_perception.vision.proposer.propose` decodes."""
-        # The square root lifts signs out of the shadows.
-        pixels = pictures.float().permute(0, 3, 1, 2).sqrt() - 10
+        pixels = pictures.float()
+        if self.reads_patches:
+            # Four pixels of a row become one of 12 channels. This moves no byte, and gives the
+            # int8 kernels enough channels to be fast on.
+            pixels = pixels.reshape(*pixels.shape[:2], -1, 3 * PATCH).permute(0, 3, 1, 2)
+        else:
+            pixels = pixels.permute(0, 3, 1, 2).sqrt() - 10  # This lifts signs out of the shadows.
         return nn.functional.pixel_shuffle(self.head(self.body(pixels)), 2)
 
 
@@ -62,8 +77,18 @@ def build_classifier(recipe: ClassifierRecipe, hierarchy: Hierarchy) -> AbcNetwo
         if recipe.feedback and index < len(recipe.stages) - 1:
             feedback = nn.Sequential(nn.Linear(plan.hidden, channels), nn.Unflatten(1, (-1, 1, 1)))
         head = nn.Linear(plan.hidden, len(level.labels) + (index == 0))
-        stages.append(Stage(trunk, branch, head, feedback))
+        locator = _locator(channels, side) if recipe.refines_boxes and index == 0 else None
+        stages.append(Stage(trunk, branch, head, feedback, locator))
     return AbcNetwork(stages)
+
+
+def _locator(channels: int, side: int) -> nn.Module:
+    offsets = nn.Linear(_LOCATOR_CHANNELS * side**2, 4)
+    nn.init.zeros_(offsets.weight)
+    nn.init.zeros_(offsets.bias)
+    return nn.Sequential(
+        nn.Conv2d(channels, _LOCATOR_CHANNELS, 1), nn.ReLU(), nn.Flatten(), offsets
+    )
 
 
 def _convolutions(channels: int, layers: list[tuple[int, int]]) -> nn.Sequential:

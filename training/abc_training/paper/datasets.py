@@ -7,14 +7,10 @@ from abc_perception.evaluation.datasets import gtsrb
 from abc_perception.hierarchy import Hierarchy
 from abc_training.data.cifar import cifar_crops
 from abc_training.data.crop_sets import Crops, read_crops
+from abc_training.data.gtsrb import training_photos
 from abc_training.paper.networks import SIDE
 
 TITLES = {'cifar10': 'CIFAR-10', 'cifar100': 'CIFAR-100', 'gtsrb': 'GTSRB'}
-CREDITS = {
-    'cifar10': 'CIFAR-10: Krizhevsky, 2009',
-    'cifar100': 'CIFAR-100: Krizhevsky, 2009',
-    'gtsrb': 'GTSRB: Stallkamp, Schlipsing, Salmen and Igel, 2012',
-}
 _HIERARCHIES = Path(__file__).parents[1] / 'hierarchies'
 
 
@@ -38,7 +34,7 @@ def load_data_set(name: str, folder: Path) -> DataSet:
     if name == 'gtsrb':
         training, test = (
             read_crops([(photo.path, photo.class_id) for photo in photos], SIDE)
-            for photos in (gtsrb.training_photos(folder), gtsrb.held_out_photos(folder))
+            for photos in (training_photos(folder), gtsrb.held_out_photos(folder))
         )
     else:
         labels = hierarchy.levels[-1].labels

@@ -10,13 +10,14 @@ from abc_perception.benchmarks.timing import hardware
 from abc_perception.bundle import Bundle, Preprocessing, Thresholds
 from abc_perception.errors import InputError
 from abc_perception.hierarchy import Hierarchy
+from abc_training.data.credits import CREDITS
 from abc_training.engine import ranks
 from abc_training.engine.files import fingerprint
 from abc_training.engine.loop import fit, working_precision
 from abc_training.export.graphs import export_stages
 from abc_training.export.measures import stage_costs
 from abc_training.models.skeleton import AbcNetwork
-from abc_training.paper.datasets import CREDITS, DataSet
+from abc_training.paper.datasets import DataSet
 from abc_training.paper.networks import NETWORKS, SIDE, build_network
 from abc_training.paper.recipe import PaperRecipe, Plan, Rates, Size
 from abc_training.paper.task import PaperTask

@@ -1,74 +1,98 @@
 """The data sets of one run, split into training and validation, and loaded when first needed."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 import torch
-from tqdm import tqdm
 
 from abc_perception.arrays import Array
-from abc_perception.evaluation.datasets import gtsdb, gtsrb
+from abc_perception.evaluation.datasets.gtsrb import SignPhoto
 from abc_perception.frames.decoding import read_picture
 from abc_perception.hierarchy import Hierarchy
-from abc_perception.vision.crops import resize_crop
+from abc_perception.vision.boxes import intersections
+from abc_training.data import gtsdb, gtsrb
+from abc_training.data.backdrops import Backdrops, drawn_clutter
 from abc_training.data.cifar import clutter_tiles
-from abc_training.data.crop_sets import Crops
-from abc_training.data.gtsrb_sprites import GtsrbSprites
-from abc_training.data.scenes import Scene, SceneMaker
-from abc_training.scratch.recipe import Recipe
+from abc_training.data.crop_sets import Crops, read_crops
+from abc_training.data.grocery import grocery_photos
+from abc_training.data.scenes import SIDE, Scene, SceneMaker
+from abc_training.scratch.recipe import Recipe, training_labels
+from abc_training.scratch.sprites import MixedSprites
 
 _MIRRORED = {same: same for same in (11, 12, 13, 15, 17, 18, 22, 26, 30, 35)} | {
     19: 20, 20: 19, 33: 34, 34: 33, 36: 37, 37: 36, 38: 39, 39: 38,
 }  # fmt: skip
 """What a GTSRB class becomes in a mirror. The other classes become no sign at all."""
-
-
-@dataclass(frozen=True)
-class Folders:
-    """Where the data sets are."""
-
-    gtsrb: Path
-    gtsdb: Path
-    cifar100: Path
+_STREET = 400
 
 
 @dataclass(frozen=True)
 class Split:
-    """Material that shares no physical GTSRB sign, frame or tile with the other split."""
+    """Material that shares no physical GTSRB sign, frame, photo or tile with the other split."""
 
-    photos: list[gtsrb.SignPhoto]
+    photos: list[SignPhoto]
     frames: list[gtsdb.RoadFrame]
-    clutter: Array
-    hierarchy: Hierarchy
+    tiles: Array
+    shops: list[Path]
+    labels: Mapping[str, int]
+    grey_share: float
 
     @cached_property
     def scenes(self) -> SceneMaker:
-        """The maker of this split's scenes."""
-        roads = [Scene(read_picture(f.path), f.boxes, f.class_ids) for f in self.frames]
-        return SceneMaker(roads, self.clutter, GtsrbSprites(self.photos, self.hierarchy))
+        roads = [
+            Scene(read_picture(frame.path), frame.boxes, frame.labels) for frame in self.frames
+        ]
+        photos = [*map(read_picture, self.shops), *(p for road in roads for p in _streets(road))]
+        photos += drawn_clutter(np.random.default_rng(len(roads)), len(photos) // 8 + 1, SIDE)
+        backdrops = Backdrops(photos, self.tiles if len(self.tiles) else None)
+        return SceneMaker(roads, backdrops, MixedSprites(self.photos, self.labels), self.grey_share)
 
-    def photo_crops(self, size: int, *, mirrored: bool) -> Crops:
-        """Load the GTSRB photos, with the mirror images that are signs too if asked."""
-        pixels, labels = [], []
-        for photo in tqdm(self.photos, 'reading GTSRB', leave=False, disable=None):
-            pixels.append(resize_crop(read_picture(photo.path), size))
-            labels.append(photo.class_id)
-            if mirrored and photo.class_id in _MIRRORED:
-                pixels.append(pixels[-1][:, ::-1])
-                labels.append(_MIRRORED[photo.class_id])
-        return Crops(torch.from_numpy(np.stack(pixels)), torch.tensor(labels))
+    def photo_crops(self, size: int, *, varied: bool) -> Crops:
+        """Load the GTSRB photos. `varied` adds grey copies, and mirror images that are signs."""
+        crops = read_crops([(photo.path, photo.class_id) for photo in self.photos], size)
+        if not varied:
+            return crops
+        mirrored = crops[torch.isin(crops.labels, torch.tensor(list(_MIRRORED)))]
+        labels = torch.tensor([_MIRRORED[label] for label in mirrored.labels.tolist()]).long()
+        crops += Crops(mirrored.pixels.flip(2), labels)
+        if not self.grey_share:
+            return crops
+        grey = crops[:: round(1 / self.grey_share)]
+        luma = (grey.pixels.float() @ torch.tensor([0.114, 0.587, 0.299])).byte()
+        return crops + Crops(luma[..., None].expand_as(grey.pixels), grey.labels)
 
 
-def load_splits(folders: Folders, recipe: Recipe, hierarchy: Hierarchy) -> tuple[Split, Split]:
-    """Return the training and the validation split."""
-    photos = gtsrb.training_photos(folders.gtsrb)
+def load_splits(
+    folders: Mapping[str, Path], recipe: Recipe, hierarchy: Hierarchy
+) -> tuple[Split, Split]:
+    """Return the training and the validation split, from a folder for each data set's name."""
+    photos = gtsrb.training_photos(folders['gtsrb'])
     training, validation = gtsrb.split_by_track(photos, recipe.validation_share, recipe.seed)
-    frames = [gtsdb.road_frames(folders.gtsdb, part) for part in (gtsdb.TRAINING, gtsdb.VALIDATION)]
-    tiles = clutter_tiles(folders.cifar100)
-    held = np.arange(len(tiles)) % 10 == 0
+    tiles = clutter_tiles(folders['cifar100']) if 'cifar100' in folders else np.empty(0)
+    held, labels = np.arange(len(tiles)) % 10 == 0, training_labels(hierarchy)
+
+    def split(photos: list[SignPhoto], numbers: list[int], tiles: Array, part: str) -> Split:
+        frames = gtsdb.road_frames(folders['gtsdb'], numbers, labels)
+        shops = grocery_photos(folders['grocery'], part) if 'grocery' in folders else []
+        return Split(photos, frames, tiles, shops, labels, recipe.grey_share)
+
     return (
-        Split(training, frames[0], tiles[~held], hierarchy),
-        Split(validation, frames[1], tiles[held], hierarchy),
+        split(training, gtsdb.TRAINING, tiles[~held], 'train'),
+        split(validation, gtsdb.VALIDATION, tiles[held], 'val'),
     )
+
+
+def _streets(road: Scene) -> list[Array]:
+    """Return the squares at house height in a road frame that hold no sign."""
+    top = max(len(road.picture) * 3 // 4 - _STREET, 0)
+    lefts = range(0, road.picture.shape[1] - _STREET + 1, _STREET * 3 // 5)
+    return [
+        road.picture[top : top + _STREET, left : left + _STREET]
+        for left in lefts
+        if not intersections(
+            np.array([[left, top, left + _STREET, top + _STREET]]), road.boxes
+        ).any()
+    ]

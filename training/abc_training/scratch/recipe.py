@@ -1,98 +1,20 @@
 """The settings of a training run, as read from YAML."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import Annotated
+from typing import Literal
 
-import torch
-from pydantic import (
-    AfterValidator,
-    Field,
-    NonNegativeFloat,
-    NonNegativeInt,
-    PositiveFloat,
-    PositiveInt,
-)
-from torch import nn
+from pydantic import Field, NonNegativeInt
 
 from abc_perception.bundle import Thresholds
 from abc_perception.errors import InputError
 from abc_perception.hierarchy import Hierarchy
-from abc_perception.sim.artwork.signs import CLASS_COUNT
-from abc_training.engine.muon import Muon
-from abc_training.engine.sections import Section, in_force, read_section, starts_at_zero
+from abc_perception.sim.artwork.vocabulary import GTSRB_LABELS, LABELS
+from abc_training.data.labels import FOREIGN
+from abc_training.engine.sections import Section, read_section
+from abc_training.models.recipes import ClassifierRecipe, ProposerRecipe
+from abc_training.tasks.mining import MiningRecipe
 
 SHIPPED = Path(__file__).parents[1] / 'recipes' / 'driving.yaml'
-
-
-class Pace(Section):
-    """How long and how fast a network trains."""
-
-    epochs: PositiveInt
-    batch_size: int = Field(ge=8)
-    learning_rate: PositiveFloat
-
-    def rate_at(self, progress: float) -> float:
-        """Warm up over the first 2% of the run, then fall in a line to zero."""
-        return self.learning_rate * min(progress / 0.02, (1 - progress) / 0.98)
-
-
-class Schedule(Pace):
-    """Training from scratch."""
-
-    weight_decay: NonNegativeFloat
-
-    def optimisers(self, network: nn.Module) -> list[torch.optim.Optimizer]:
-        """Return Muon for the 3x3 filters, and AdamW for the rest."""
-        filters = [weight for weight in network.parameters() if weight.shape[2:] == (3, 3)]
-        others = [weight for weight in network.parameters() if weight.shape[2:] != (3, 3)]
-        rate, decay = self.learning_rate, self.weight_decay
-        return [
-            Muon(filters, lr=rate, weight_decay=decay),
-            torch.optim.AdamW(others, lr=rate, weight_decay=decay / 2, fused=True),
-        ]
-
-
-class ProposerRecipe(Section):
-    """The proposer's shape and training."""
-
-    widths: tuple[PositiveInt, PositiveInt, PositiveInt]
-    depth: NonNegativeInt
-    scenes: PositiveInt
-    schedule: Schedule
-
-
-class MiningRecipe(Section):
-    """How many candidates to collect for the classifier."""
-
-    threshold: float = Field(gt=0, lt=1)
-    scenes: PositiveInt
-    road_passes: PositiveInt
-
-
-class StageRecipe(Section):
-    """One stage's convolutions, as channels and stride, and the width of its exit."""
-
-    trunk: list[tuple[PositiveInt, PositiveInt]]
-    branch: list[tuple[PositiveInt, PositiveInt]]
-    hidden: PositiveInt
-
-
-class ClassifierRecipe(Section):
-    """The ABC network's shape and training."""
-
-    crop_size: int = Field(ge=8, le=128)
-    feedback: bool
-    stages: list[StageRecipe]
-    loss_weights: Annotated[
-        dict[NonNegativeInt, list[NonNegativeFloat]], AfterValidator(starts_at_zero)
-    ]
-    schedule: Schedule
-
-    def weights_at(self, epoch: int) -> list[float]:
-        """Return the loss weight of each level in this epoch."""
-        return in_force(self.loss_weights, epoch)
 
 
 class Recipe(Section):
@@ -105,6 +27,8 @@ class Recipe(Section):
     mining: MiningRecipe
     classifier: ClassifierRecipe
     thresholds: Thresholds
+    clutter: tuple[Literal['cifar100', 'grocery'], ...] = ('cifar100',)
+    grey_share: float = Field(0, ge=0, le=1)
 
 
 def load_recipe(path: Path) -> tuple[Recipe, Hierarchy]:
@@ -116,6 +40,19 @@ def load_recipe(path: Path) -> tuple[Recipe, Hierarchy]:
         raise InputError(f'{path}: the hierarchy has {depth} levels, so it needs {depth} stages')
     if any(len(row) != depth for row in weights.values()):
         raise InputError(f'{path}: loss_weights needs {depth} weights in each row')
-    if len(hierarchy.levels[-1].labels) != CLASS_COUNT:
-        raise InputError(f'{path}: the hierarchy must hold the {CLASS_COUNT} classes of GTSRB')
+    fine, count = hierarchy.levels[-1].labels, len(GTSRB_LABELS)
+    if len(fine) < count:
+        raise InputError(f'{path}: the hierarchy must hold the {count} classes of GTSRB')
+    if strange := [label for label in fine[count:] if label not in LABELS[count:]]:
+        raise InputError(
+            f'{path}: there are no drawings of {", ".join(strange)}. Teach your own signs with '
+            '`abc-train finetune`'
+        )
     return recipe, hierarchy
+
+
+def training_labels(hierarchy: Hierarchy) -> dict[str, int]:
+    """Give each label of the vocabulary its class id: GTSRB's by number, the others by name."""
+    fine = hierarchy.levels[-1].labels
+    others = {label: fine.index(label) if label in fine else FOREIGN for label in LABELS}
+    return others | {label: class_id for class_id, label in enumerate(GTSRB_LABELS)}

@@ -4,15 +4,21 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from abc_training.data.crop_sets import CROP_MARGIN, Crops
 
-def augment(crops: Tensor, size: int) -> Tensor:
+
+def augment(crops: Crops, size: int) -> Crops:
     """Return size x size crops, 0 to 255, with random framing, blur, light, noise and cover."""
-    with torch.autocast(crops.device.type, enabled=False):
-        pixels = _reframe(crops.permute(0, 3, 1, 2).float() / 255, size)
+    with torch.autocast(crops.pixels.device.type, enabled=False):
+        pixels = crops.pixels.permute(0, 3, 1, 2).float() / 255
+        pixels, offsets = _reframe(pixels, crops.offsets, size)
         pixels = _relight(_occlude(_sharpen(_blur(_bleed(pixels)))))
         grain = torch.randn_like(pixels[0]) * _normal(pixels, 0.04) * _chance(pixels, 0.3)
         pixels = pixels + grain * pixels.mean((1, 2, 3), keepdim=True)
-        return (pixels.clamp(0, 1) * 255).permute(0, 2, 3, 1).contiguous()
+        was_grey = (crops.pixels[:, ::8, ::8, 0] == crops.pixels[:, ::8, ::8, 2]).flatten(1).all(1)
+        pixels[was_grey] = pixels[was_grey].mean(1, keepdim=True)
+        pixels = (pixels.clamp(0, 1) * 255).permute(0, 2, 3, 1).contiguous()
+        return Crops(pixels, crops.labels, offsets)
 
 
 def _normal(pixels: Tensor, spread: float, channels: int = 1) -> Tensor:
@@ -28,14 +34,18 @@ def _ramps(pixels: Tensor) -> tuple[Tensor, Tensor]:
     return ramp, ramp[:, None]
 
 
-def _reframe(pixels: Tensor, size: int) -> Tensor:
+def _reframe(pixels: Tensor, offsets: Tensor, size: int) -> tuple[Tensor, Tensor]:
     turn, shear, zoom, stretch, x, y = _normal(pixels, 1, 6).flatten(1).T
     turn, shear = turn * 0.1, shear * 0.05
     wide, high = (zoom * 0.09 + stretch * 0.05 - 0.02).exp(), (zoom * 0.09 - 0.02).exp()
     rows = [wide, shear - turn, x * 0.07, turn, high, y * 0.07]
     matrices = torch.stack(rows, dim=1).view(-1, 2, 3)
     grid = functional.affine_grid(matrices, [len(pixels), 3, size, size], align_corners=False)
-    return functional.grid_sample(pixels, grid, padding_mode='border', align_corners=False)
+    half = 0.5 + CROP_MARGIN
+    centres = offsets[:, :2] - matrices[:, :, 2] * half
+    centres = torch.linalg.solve(matrices[:, :, :2], centres)
+    moved = torch.cat([centres, offsets[:, 2:] - torch.stack([wide, high], 1).log()], 1)
+    return functional.grid_sample(pixels, grid, padding_mode='border', align_corners=False), moved
 
 
 def _blur(pixels: Tensor) -> Tensor:
@@ -74,7 +84,7 @@ def _occlude(pixels: Tensor) -> Tensor:
     across = (x - _normal(pixels, 0.45)).abs() < 0.05 + _normal(pixels, 0.16).abs()
     down = (y - _normal(pixels, 0.45)).abs() < 0.05 + _normal(pixels, 0.16).abs()
     colour = pixels.mean((2, 3), keepdim=True) * _normal(pixels, 0.5).exp()
-    return torch.where(across & down & _chance(pixels, 0.2), colour, pixels)
+    return torch.where(across & down & _chance(pixels, 0.15), colour, pixels)
 
 
 def _relight(pixels: Tensor) -> Tensor:

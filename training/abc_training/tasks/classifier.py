@@ -8,18 +8,17 @@ from abc_perception.hierarchy import Hierarchy, Level
 from abc_training.data.crop_sets import Crops
 from abc_training.data.labels import BACKGROUND, FOREIGN
 from abc_training.engine import ranks
-from abc_training.scratch.recipe import ClassifierRecipe
+from abc_training.models.recipes import ClassifierRecipe
 from abc_training.tasks.augmentation import augment
+from abc_training.tasks.hard_examples import HardExamples
 
 _SMOOTHING = 0.05
 _SAMPLE = 1000
+_BOX_WEIGHT = 0.35
 
 
 class ClassifierTask:
-    """The paper's weighted loss, on batches of GTSRB photos, mined signs and mined background.
-
-    Background is drawn by how hard it last was, so mining goes on for as long as training does.
-    """
+    """The paper's weighted loss, on batches of GTSRB photos, mined signs and mined background."""
 
     def __init__(
         self,
@@ -32,30 +31,42 @@ class ClassifierTask:
         """Take crops that are already on the training device."""
         self._photos, self._mined, self._validation = photos, mined, validation
         self._recipe, self._hierarchy = recipe, hierarchy
-        self._signs = (mined.labels != BACKGROUND).nonzero()[:, 0]
-        self._background = (mined.labels == BACKGROUND).nonzero()[:, 0]
-        self._photo_odds = photos.labels.bincount().float().rsqrt()[photos.labels]
+        rarity = photos.labels.bincount().float().rsqrt()[photos.labels]
+        is_sign = mined.labels != BACKGROUND
+        self._pools = {
+            'photos': HardExamples(photos.labels.ge(0).nonzero()[:, 0], floor=0.06, odds=rarity),
+            'signs': HardExamples(is_sign.nonzero()[:, 0], floor=0.12),
+            'hardness': HardExamples((~is_sign).nonzero()[:, 0], floor=0.01),
+        }
+        self.memory = {name: pool.hardness for name, pool in self._pools.items()}
         eighth = ranks.share_of(recipe.schedule.batch_size, least=8) // 8
-        self._counts = (3 * eighth, 2 * eighth, 3 * eighth)
-        self.steps_per_epoch = max(len(photos.labels) // (self._counts[0] * ranks.count()), 1)
-        self.memory = {'hardness': torch.full_like(self._background, 0.3, dtype=torch.float32)}
+        self._counts = [2 * eighth, 3 * eighth, 3 * eighth]
+        self.steps_per_epoch = max(len(photos.labels) // (3 * eighth * ranks.count()), 1)
 
     def loss(self, network: nn.Module, epoch: int, step: int) -> Tensor:
-        """Return the sum of the levels' losses, under this epoch's weights."""
-        photo_count, sign_count, background_count = self._counts
-        photos = torch.multinomial(self._photo_odds, photo_count, replacement=True)
-        hard = torch.multinomial(self.memory['hardness'], background_count, replacement=True)
-        signs = self._signs[torch.randint(len(self._signs), (sign_count,))]
-        mined = torch.cat([signs, self._background[hard]])
-        pixels = torch.cat([self._photos.pixels[photos], self._mined.pixels[mined]])
-        labels = torch.cat([self._photos.labels[photos], self._mined.labels[mined]])
+        """Return the sum of the levels' losses under this epoch's weights, and the boxes' loss."""
+        pools, sign_count = self._pools.values(), sum(self._counts[:2])
+        photos, *mined = (pool.draw(n) for pool, n in zip(pools, self._counts, strict=True))
+        batch = augment(
+            self._photos[photos] + self._mined[torch.cat(mined)], self._recipe.crop_size
+        )
+        outputs = [output.float() for output in network(batch.pixels, sign_count, locate=True)]
+        depth = len(self._hierarchy.levels)
+        losses = level_losses(outputs[:depth], batch.labels, self._hierarchy)
 
-        levels = network(augment(pixels, self._recipe.crop_size), photo_count + sign_count)
-        losses = level_losses([logits.float() for logits in levels], labels, self._hierarchy)
-        # The cap keeps a real sign that GTSDB left unlabelled from taking over the batches.
-        self.memory['hardness'][hard] = losses[0][-background_count:].detach().clamp(0.01, 0.6)
+        hardness = losses[0].detach().clone()
+        labels = batch.labels[:sign_count]
+        wrong = 1 - outputs[depth - 1][:sign_count].softmax(1).gather(
+            1, labels.clamp(min=0)[:, None]
+        )
+        hardness[:sign_count] += wrong[:, 0].detach() * (labels >= 0)
+        for pool, part in zip(pools, torch.split(hardness, self._counts), strict=True):
+            pool.note(part)
+
         weights = self._recipe.weights_at(epoch)
-        return torch.stack([w * loss.mean() for w, loss in zip(weights, losses, strict=True)]).sum()
+        terms = [weight * loss.mean() for weight, loss in zip(weights, losses, strict=True)]
+        terms += [box_loss(offsets, batch.offsets) for offsets in outputs[depth:]]
+        return torch.stack(terms).sum()
 
     def validate(self, network: nn.Module) -> dict[str, float]:
         """Return each level's error rate in percent on held-out crops."""
@@ -78,6 +89,13 @@ def training_error_rates(
     sample = crops[:: len(crops.labels) // _SAMPLE + 1].resized(size)
     rates = error_rates(network, sample, hierarchy)
     return {f'training_{name}': rate for name, rate in rates.items()}
+
+
+def box_loss(offsets: Tensor, truth: Tensor) -> Tensor:
+    """Return the locator's mean error on the rows whose true box is known."""
+    known = truth[:, :1].isfinite()
+    errors = (offsets - truth.nan_to_num()).abs() * known
+    return _BOX_WEIGHT * errors.sum() / known.sum().clamp(min=1)
 
 
 def level_losses(levels: list[Tensor], labels: Tensor, hierarchy: Hierarchy) -> list[Tensor]:

@@ -1,26 +1,38 @@
 """Collect the classifier's material: what the proposer finds, labelled sign or background."""
 
+import math
 from collections.abc import Iterator
 
 import cv2
 import numpy as np
+import torch
+from pydantic import Field, NonNegativeInt, PositiveInt
 from tqdm import tqdm
 
 from abc_perception.arrays import Array, Boxes
-from abc_perception.vision.boxes import iou, share_inside, sizes
+from abc_perception.vision.boxes import centres, iou, share_inside, sizes
 from abc_perception.vision.crops import cut_crops
 from abc_perception.vision.proposer import propose
 from abc_perception.vision.runtime import Network
-from abc_training.data.camera_faults import degrade
-from abc_training.data.labels import AMBIGUOUS, BACKGROUND, FOREIGN
+from abc_training.data.crop_sets import CROP_MARGIN, Crops
+from abc_training.data.labels import AMBIGUOUS, BACKGROUND
 from abc_training.data.scenes import Scene, SceneMaker
-from abc_training.scratch.recipe import MiningRecipe
+from abc_training.engine.sections import Section
 
-CROP_MARGIN = 0.1
-"""GTSRB's own border around a sign."""
-SMALLEST_LEGIBLE = 14
 STORED_SIZE = 48
 """Larger than the network's input, so that augmentation doesn't blur."""
+_FITS, _MISSES = 0.45, 0.15
+"""The overlaps with a sign above which a box shows it, and below which it is background."""
+_LEAST_IN_VIEW = 0.7
+
+
+class MiningRecipe(Section):
+    """How many candidates to collect for the classifier."""
+
+    threshold: float = Field(gt=0, lt=1)
+    scenes: PositiveInt
+    road_passes: PositiveInt
+    empty_scenes: NonNegativeInt = 0
 
 
 def mine(
@@ -30,59 +42,64 @@ def mine(
     rng: np.random.Generator,
     *,
     size: int,
-) -> tuple[Array, Array]:
-    """Return crops and their labels, from the road frames and from composed scenes."""
-    crops, labels = [], []
-    total = recipe.road_passes * len(maker.roads) + recipe.scenes
-    scenes = _scenes(maker, recipe, rng)
-    for scene in tqdm(scenes, 'mining', total, leave=False, disable=None):
-        boxes, _ = propose(proposer, scene.picture, threshold=recipe.threshold)
-        found = label_candidates(boxes, scene)
-        # Look-alikes count even where the proposer passed them over: another frame's may not be.
-        is_lookalike = np.isin(scene.labels, (BACKGROUND, FOREIGN))
-        boxes = np.vstack([boxes[found != AMBIGUOUS], scene.boxes[is_lookalike]])
-        labels += [found[found != AMBIGUOUS], scene.labels[is_lookalike]]
-        crops.append(cut_crops(scene.picture, boxes.tolist(), size=size, margin=CROP_MARGIN))
-    return np.concatenate(crops), np.concatenate(labels)
-
-
-def label_candidates(candidates: Boxes, scene: Scene) -> Array:
-    """Give a box its sign's label if it fits well, and BACKGROUND if it clearly doesn't."""
-    labels = np.full(len(candidates), BACKGROUND)
-    is_sign = scene.labels != BACKGROUND
-    boxes = scene.boxes[is_sign]
-    if len(boxes):
-        overlap = iou(candidates, boxes)
-        best = overlap.argmax(axis=1)
-        visible = np.array(
-            [share_inside(box, (0, 0, *scene.picture.shape[1::-1])) for box in boxes]
+) -> Crops:
+    """Return labelled crops from the real frames and from composed scenes."""
+    crops, labels, offsets = [], [], []
+    total = recipe.road_passes * len(maker.roads) + recipe.scenes + recipe.empty_scenes
+    for scene, scale in tqdm(
+        _scenes(maker, recipe, rng), 'mining', total, leave=False, disable=None
+    ):
+        found = propose(proposer, scene.picture, threshold=recipe.threshold, first_scale=scale)
+        boxes = np.array([candidate.box for candidate in found]).reshape(-1, 4)
+        # What the proposer passed over counts too: a tracked sign is cropped without it.
+        passed_over = ~(iou(scene.boxes, boxes) > _FITS).any(axis=1)
+        boxes = np.vstack([boxes, _shaken(scene.boxes[passed_over], rng)])
+        scene_labels, scene_offsets = label_candidates(boxes, scene)
+        usable = scene_labels != AMBIGUOUS
+        crops.append(
+            cut_crops(scene.picture, boxes[usable].tolist(), size=size, margin=CROP_MARGIN)
         )
-        legible = (visible > 0.85) & (sizes(boxes).max(axis=1) >= SMALLEST_LEGIBLE)
-        labels[overlap.max(axis=1) > 0.2] = AMBIGUOUS
-        fits = (overlap.max(axis=1) > 0.55) & legible[best]
-        labels[fits] = scene.labels[is_sign][best[fits]]
-    return labels
+        labels.append(scene_labels[usable])
+        offsets.append(scene_offsets[usable])
+    return Crops(*(torch.from_numpy(np.concatenate(part)) for part in (crops, labels, offsets)))
 
 
-def _scenes(maker: SceneMaker, recipe: MiningRecipe, rng: np.random.Generator) -> Iterator[Scene]:
+def label_candidates(candidates: Boxes, scene: Scene) -> tuple[Array, Array]:
+    """Give a box its sign's label and offsets if it fits, and BACKGROUND if it clearly doesn't."""
+    labels = np.full(len(candidates), BACKGROUND)
+    offsets = np.full((len(candidates), 4), np.nan, np.float32)
+    signs = np.flatnonzero(scene.labels != BACKGROUND)
+    if len(signs):
+        overlap = iou(candidates, scene.boxes[signs])
+        nearest = signs[overlap.argmax(axis=1)]
+        labels[overlap.max(axis=1) > _MISSES] = AMBIGUOUS
+        fits = (overlap.max(axis=1) > _FITS) & scene.legible()[nearest]
+        cropped, true = candidates[fits], scene.boxes[nearest[fits]]
+        labels[fits] = scene.labels[nearest[fits]]
+        offsets[fits, :2] = (centres(true) - centres(cropped)) / sizes(cropped)
+        offsets[fits, 2:] = np.log(sizes(true) / sizes(cropped))
+    frame = 0, 0, *scene.picture.shape[1::-1]
+    labels[[share_inside(box, frame) < _LEAST_IN_VIEW for box in candidates.tolist()]] = AMBIGUOUS
+    return labels, offsets
+
+
+def _shaken(boxes: Boxes, rng: np.random.Generator) -> Boxes:
+    return np.asarray(boxes + np.tile(sizes(boxes), 2) * rng.normal(0, 0.07, boxes.shape))
+
+
+def _scenes(
+    maker: SceneMaker, recipe: MiningRecipe, rng: np.random.Generator
+) -> Iterator[tuple[Scene, int]]:
+    """Yield scenes, each with the scale at which it is first searched."""
     for road in maker.roads:
-        yield road
+        yield road, 2
         for number in range(1, recipe.road_passes):
-            scene = _turned_and_recoloured(road, rng) if number % 2 == 0 else road
-            scale = float(np.exp(rng.uniform(-0.5, 0.35)))
+            scene = road.turned_and_recoloured(rng) if number % 2 == 0 else road
+            scale = math.exp(rng.uniform(-0.55, 0.25))
             picture = cv2.resize(scene.picture, None, fx=scale, fy=scale)
-            yield Scene(degrade(picture, rng), scene.boxes * scale, scene.labels)
+            grey = rng.random() < maker.grey_share
+            yield Scene(picture, scene.boxes * scale, scene.labels).degraded(rng, grey=grey), 2
     for _ in range(recipe.scenes):
-        yield maker.make(rng)
-
-
-def _turned_and_recoloured(road: Scene, rng: np.random.Generator) -> Scene:
-    """Turn a frame on its side or its head, and often its foliage red: real texture, new shapes."""
-    picture, boxes = road.picture, road.boxes
-    if rng.random() < 0.5:
-        picture, boxes = cv2.transpose(picture), boxes[:, [1, 0, 3, 2]]
-    else:
-        picture, boxes = cv2.flip(picture, 0), boxes[:, [0, 3, 2, 1]] * (1, -1, 1, -1)
-        boxes[:, 1::2] += len(picture)
-    order = ([0, 1, 2], [0, 2, 1], [2, 1, 0])[rng.integers(3)]
-    return Scene(np.ascontiguousarray(picture[..., order]), boxes, np.full(len(boxes), AMBIGUOUS))
+        yield maker.make(rng), 2
+    for number in range(recipe.empty_scenes):
+        yield maker.make(rng, empty=True), 2 if number % 3 else 1

@@ -1,24 +1,34 @@
 """Teach the proposer where signs are."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 from tqdm import trange
 
-from abc_perception.arrays import Array
-from abc_perception.vision.boxes import centres, sizes
-from abc_perception.vision.proposer import BASE_SIZE, CELL, halve
-from abc_training.data.labels import BACKGROUND, FOREIGN
-from abc_training.data.scenes import SIDE, Scene, SceneMaker
+from abc_perception.vision.proposer import BASE_SIZE, CELL
+from abc_training.data.labels import BACKGROUND
+from abc_training.data.scenes import SIDE, SceneMaker
 from abc_training.engine import ranks
 
-_CELLS = SIDE // 2 // CELL
-_OWN_SIZES = (6.5, 43)
+_OWN_SIZES = (5.5, 50)
 """Signs of these sizes must be found. Those up to `_TOO_LARGE` may be; the next scale has them."""
-_TOO_LARGE = 64
+_TOO_LARGE = 70
+_WINDOW = 112
+_MOST_SIGNS = 16
 _DISTILLATION, _LEAST_WEIGHT = 2.0, 0.002
 _ELSEWHERE, _NEAR, _CENTRE = 0, 0.5, 1
+
+
+@dataclass(frozen=True)
+class _Scenes:
+    pictures: Tensor
+    boxes: Tensor
+    """For each picture, `_MOST_SIGNS` boxes. The unused ones lie far outside it."""
+    wanted: Tensor
+    """Whether each must be found. The others may be."""
 
 
 class ProposerTask:
@@ -40,18 +50,17 @@ class ProposerTask:
         With a `teacher`, cells away from any sign are also held to its answers.
         """
         self._batch_size, self._teacher = ranks.share_of(batch_size), teacher
-        self._pictures, self._targets = _compose(training, scenes, rng, device)
+        self._training = _compose(training, scenes, rng, device)
         self._validation = _compose(validation, min(scenes, 500), rng, device)
         self.steps_per_epoch = max(scenes // batch_size, 1)
         self.memory: dict[str, Tensor] = {}
 
     def loss(self, network: nn.Module, epoch: int, step: int) -> Tensor:
-        """Return the loss on a random batch, which is mirrored half of the time."""
-        rows = torch.randint(len(self._pictures), (self._batch_size,))
-        pictures, targets = self._pictures[rows], self._targets[rows].float()
-        if torch.rand(()) < 0.5:
-            pictures, targets = pictures.flip(2), targets.flip(3)
-            targets[:, 1] *= -1
+        scenes = self._training
+        rows = torch.randint(len(scenes.pictures), (self._batch_size,))
+        with torch.autocast(scenes.pictures.device.type, enabled=False):
+            pictures, boxes = _varied(scenes.pictures[rows], scenes.boxes[rows])
+            targets = target_maps(boxes, scenes.wanted[rows], _WINDOW // CELL)
         if self._teacher is None:
             heat, box = _losses(network(pictures).float(), targets)
             return heat + box
@@ -59,47 +68,79 @@ class ProposerTask:
         heat, box = _losses(maps, targets)
         with torch.no_grad():
             taught = self._teacher(pictures)[:, 0].float()
-        # What the teacher half believes in stands for the faint real signs that no scene has.
+        # Where the teacher is half sure, it stands in for faint real signs, which no scene has.
         weight = (_LEAST_WEIGHT + taught.sigmoid()) * (targets[:, 0] == _ELSEWHERE)
         drift: Tensor = ((maps[:, 0] - taught).square() * weight).sum() / weight.sum()
         return heat + box + _DISTILLATION * drift
 
     def validate(self, network: nn.Module) -> dict[str, float]:
         """Return both losses on scenes made from held-out material."""
-        pictures, targets = self._validation
-        heat, box = _losses(network(pictures), targets.float())
+        scenes = self._validation
+        targets = target_maps(scenes.boxes, scenes.wanted, SIDE // 2 // CELL)
+        heat, box = _losses(network(scenes.pictures), targets)
         return {'validation_heat_loss': heat.item(), 'validation_box_loss': box.item()}
 
 
-def target_maps(scene: Scene) -> Array:
+def target_maps(boxes: Tensor, wanted: Tensor, cells: int) -> Tensor:
     """Return the maps that the network should give, with each cell's role in place of its logit."""
-    maps = np.zeros((5, _CELLS, _CELLS), np.float32)
-    grid = np.mgrid[:_CELLS, :_CELLS][::-1] + 0.5
-    boxes = scene.boxes / 2
-    for centre, size, label in zip(centres(boxes), sizes(boxes), scene.labels, strict=True):
-        side = size.max()
-        if label == BACKGROUND or side > _TOO_LARGE:
-            continue
-        offset = centre[:, None, None] / CELL - grid
-        distance = np.abs(offset).max(axis=0)
-        near = (distance < max(1.3, 0.27 * side / CELL)) & (maps[0] != _CENTRE)
-        maps[0, near] = _NEAR
-        maps[1:3, near] = offset[:, near]
-        maps[3:, near] = np.log(size / BASE_SIZE)[:, None]
-        if label != FOREIGN and _OWN_SIZES[0] <= side <= _OWN_SIZES[1]:
-            maps[0, distance < max(0.7, 0.11 * side / CELL)] = _CENTRE
-    return maps
+    centres, sizes = (boxes[..., :2] + boxes[..., 2:]) / 2, boxes[..., 2:] - boxes[..., :2]
+    sides = sizes.amax(2)
+    wanted = wanted & (sides >= _OWN_SIZES[0]) & (sides <= _OWN_SIZES[1])
+    places = torch.arange(cells, device=boxes.device) + 0.5
+    across, down = (centres[..., axis, None] / CELL - places for axis in (0, 1))
+    distances = torch.maximum(across.abs()[:, :, None], down.abs()[..., None])
+    reach = (0.27 * sides / CELL).clamp(min=1.3) * (sides <= _TOO_LARGE)
+    relative, nearest = (distances / (reach + 1e-6)[..., None, None]).flatten(2).min(1)
+
+    def of_nearest(values: Tensor) -> Tensor:
+        return values.gather(1, nearest).view(-1, cells, cells)
+
+    x = of_nearest(centres[..., 0]) / CELL - places
+    y = of_nearest(centres[..., 1]) / CELL - places[:, None]
+    core = (0.11 * sides / CELL).clamp(min=0.7) * wanted
+    role = torch.where(relative.view_as(x) < 1, _NEAR, _ELSEWHERE)
+    role[torch.maximum(x.abs(), y.abs()) < of_nearest(core)] = _CENTRE
+    width, height = (of_nearest((sizes[..., axis] / BASE_SIZE).log()) for axis in (0, 1))
+    return torch.stack([role, x, y, width, height], 1)
 
 
 def _compose(
     maker: SceneMaker, count: int, rng: np.random.Generator, device: torch.device
-) -> tuple[Tensor, Tensor]:
+) -> _Scenes:
     pictures = np.empty((count, SIDE // 2, SIDE // 2, 3), np.uint8)
-    targets = np.empty((count, 5, _CELLS, _CELLS), np.float16)
+    boxes = np.tile(np.array((-99, -99, -90, -90), np.float32), (count, _MOST_SIGNS, 1))
+    wanted = np.zeros((count, _MOST_SIGNS), bool)
     for index in trange(count, desc='composing scenes', leave=False, disable=None):
-        scene = maker.make(rng)
-        pictures[index], targets[index] = halve(scene.picture), target_maps(scene)
-    return torch.from_numpy(pictures).to(device), torch.from_numpy(targets).to(device)
+        scene = maker.make(rng, halved=True)
+        signs = np.flatnonzero(scene.labels != BACKGROUND)[:_MOST_SIGNS]
+        pictures[index], boxes[index, : len(signs)] = scene.picture, scene.boxes[signs]
+        wanted[index, : len(signs)] = ((scene.labels >= 0) & scene.legible(pixel=0.5))[signs]
+    return _Scenes(*(torch.from_numpy(part).to(device) for part in (pictures, boxes, wanted)))
+
+
+def _varied(pictures: Tensor, boxes: Tensor) -> tuple[Tensor, Tensor]:
+    """Cut a window at any pixel, zoom and mirror some batches, and change each picture's light."""
+    height = width = _WINDOW
+    if torch.rand(()) < 0.5:
+        height, width = torch.randint(_WINDOW - 14, pictures.shape[1] + 1, (2,)).tolist()
+    top, left = (int(torch.randint(pictures.shape[1] - side + 1, ())) for side in (height, width))
+    pixels = pictures[:, top : top + height, left : left + width].float()
+    if (height, width) != (_WINDOW, _WINDOW):
+        pixels = functional.interpolate(
+            pixels.permute(0, 3, 1, 2), (_WINDOW, _WINDOW), mode='bilinear'
+        )
+        pixels = pixels.permute(0, 2, 3, 1)
+    boxes = (
+        (boxes - boxes.new_tensor([left, top] * 2))
+        * _WINDOW
+        / boxes.new_tensor([width, height] * 2)
+    )
+    if torch.rand(()) < 0.5:
+        pixels, boxes = pixels.flip(2), boxes[..., [2, 1, 0, 3]]
+        boxes[..., ::2] = _WINDOW - boxes[..., ::2]
+    noise = torch.randn(len(pixels), 1, 1, 5, device=pixels.device)
+    gains = (0.15 * noise[..., :1] + 0.04 * noise[..., 1:4]).exp().repeat(1, 1, _WINDOW, 1)
+    return (pixels * gains + 5 * noise[..., 4:]).clamp_(0, 255), boxes
 
 
 def _losses(maps: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
-from abc_perception.evaluation.labels.truth import normalise_label
+from abc_perception.evaluation.datasets.gtsrb import matching_classes
 from abc_perception.hierarchy import Hierarchy, Level
 from abc_training.models.skeleton import AbcNetwork, Stage
 
@@ -29,21 +29,18 @@ class _PassedThrough(nn.Module):
         super().__init__()
         self.stage = stage
         stage.head = nn.Identity()
+        stage.locator = None
         if stage.feedback is None:
             stage.branch = nn.Identity()
 
     def forward(self, features: Tensor) -> Tensor:
-        passed: Tensor = self.stage(features)[1]
+        passed: Tensor = self.stage(features)[-1]
         return passed
 
 
 def kept_classes(old: Hierarchy, new: Hierarchy) -> dict[int, int]:
     """Map the new id of each class that both hierarchies name to its old id."""
-    old_ids = {
-        normalise_label(label): class_id for class_id, label in enumerate(old.levels[-1].labels)
-    }
-    names = map(normalise_label, new.levels[-1].labels)
-    return {class_id: old_ids[name] for class_id, name in enumerate(names) if name in old_ids}
+    return matching_classes(new.levels[-1].labels, old.levels[-1].labels)
 
 
 def adapt_heads(base: AbcNetwork, old: Hierarchy, new: Hierarchy) -> Adapted:

@@ -1,0 +1,73 @@
+"""Draw traffic lights: printed, wooden and electric."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from abc_perception.sim.artwork.canvas import Canvas, Colour, rectangle
+from abc_perception.sim.artwork.style import Style
+from abc_perception.sim.artwork.vocabulary import LIGHTS
+
+
+@dataclass(frozen=True)
+class Lamp:
+    """A lamp's place on the canvas, and its colour when it is on."""
+
+    x: float
+    y: float
+    radius: float
+    colour: Colour
+
+
+def draw_light(canvas: Canvas, label: str | None, style: Style) -> list[Lamp]:
+    """Paint a housing as tall as the canvas, and return the lamps that are on. None has none."""
+    half_width, pale = style.between(0.3, 0.5), style.sometimes(0.3)
+    grey, amber = style.between(5, 65), (style.between(0, 70), style.between(140, 210), 235.0)
+    wood = _mixed(style.white, (110, 175, 220), style.between(0.3, 1))
+    if pale:
+        housing = style.one_of(wood, wood, style.white, amber, _mixed(style.white, (0, 0, 0), 0.4))
+    else:
+        housing = grey + style.between(0, 12), grey + style.between(0, 12), grey
+    corner = style.one_of(0.15, 0.03, 0.25, half_width)
+    if style.sometimes(0.2):
+        canvas.fill(rectangle(half_width, 1, corner), style.black if pale else style.white)
+        canvas.fill(rectangle(half_width - 0.05, 0.95, corner), housing)
+    else:
+        canvas.fill(rectangle(half_width, 1, corner), housing)
+
+    pitch = style.between(0.54, 0.68)
+    radius = min(half_width * 0.88, pitch * 0.48) * style.between(0.66 if pale else 0.75, 1)
+    green = style.between(20, 170), style.between(170, 255), style.between(0, 90)
+    colours = [_mixed(style.red, (50, 40, 255), 0.6), style.yellow, green]
+    if pale and style.sometimes(0.5):
+        colours[2] = _mixed(green, (0, 0, 0), 0.4)
+    places = [-pitch, 0, pitch]
+    if label != 'yellow_light' and style.sometimes(0.08):
+        places = [-0.47, np.nan, 0.47]
+    on = {LIGHTS.index(label)} if label else set()
+    if label == 'yellow_light' and style.sometimes(0.2):
+        on.add(0)
+
+    # Wooden toys often show only the lamp that is on.
+    hidden = pale and style.sometimes(0.55)
+    unlit, tint = style.between(5, 85), style.between(0, 0.28) * style.one_of(1, 1, 0)
+    hooded, lamps = not hidden and style.sometimes(0.35), []
+    for index, (y, colour) in enumerate(zip(places, colours, strict=True)):
+        if np.isnan(y):
+            continue
+        if hooded:
+            hood = _mixed(housing, style.one_of(style.black, style.white), 0.3)
+            canvas.dot(0, y - 0.03, radius * 1.17, hood)
+        if index in on:
+            canvas.dot(0, y, radius, colour)
+            lamps.append(Lamp(0, y, radius, colour))
+        elif hidden:
+            canvas.dot(0, y, radius, _mixed(housing, colour, tint / 3))
+        else:
+            canvas.dot(0, y, radius, _mixed((unlit, unlit, unlit), colour, tint))
+    return lamps
+
+
+def _mixed(first: Colour, second: Colour, share: float) -> Colour:
+    blue, green, red = (a + (b - a) * share for a, b in zip(first, second, strict=True))
+    return blue, green, red

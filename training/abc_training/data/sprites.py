@@ -1,0 +1,59 @@
+"""The things that are pasted into scenes."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from abc_perception.arrays import Array
+from abc_perception.sim.artwork.canvas import Canvas
+from abc_perception.sim.artwork.lights import Lamp, draw_light
+from abc_perception.sim.artwork.signs import draw_sign
+from abc_perception.sim.artwork.vocabulary import LABELS, LIGHTS
+from abc_training.data.styles import any_style
+
+SIZE = 96
+
+_ODDS = {
+    'stop': 9,
+    'no_entry': 6,
+    'yield': 3,
+    'no_vehicles': 1.5,
+    'red_light': 8,
+    'yellow_light': 2.5,
+    'green_light': 5,
+    **dict.fromkeys(('priority_road', 'roundabout', 'parking', 'crosswalk', 'one_way'), 3.5),
+    **dict.fromkeys(('motorway', 'end_motorway'), 4),
+}
+CLASS_ODDS = np.array([_ODDS.get(label, 1) for label in LABELS])
+"""How often each class of the vocabulary is drawn: most often those that decide a race."""
+
+
+@dataclass(frozen=True)
+class Sprite:
+    """A square BGRA picture, with its colours multiplied by alpha."""
+
+    label: int
+    """A class id, FOREIGN or BACKGROUND."""
+    pixels: Array
+    name: str = ''
+    """Its label in the vocabulary, which decides what it may be mounted on."""
+    lamps: Sequence[Lamp] = ()
+    """These shine by themselves."""
+    needs_colour: bool = False
+    """Whether it would pass for something else in a grey frame."""
+
+
+Sprites = Callable[[np.random.Generator], Sprite]
+
+
+def drawn_sprite(name: str, label: int, rng: np.random.Generator) -> Sprite:
+    """Draw a sign or light of the vocabulary in a random style."""
+    style = any_style(rng)
+    if name not in LIGHTS:
+        return Sprite(label, draw_sign(LABELS.index(name), style, SIZE), name)
+    canvas = Canvas(SIZE)
+    lamps = draw_light(canvas, name, style)
+    is_dark = canvas.pixels[3:9, SIZE // 2, :3].mean() < 90
+    is_electric = rng.random() < (0.62 if is_dark else 0.25)
+    return Sprite(label, canvas.pixels, name, lamps if is_electric else ())
