@@ -100,7 +100,9 @@ class LabelExport:
             'images': images,
             'annotations': annotations,
         }
-        (self._folder / 'annotations.json').write_text(json.dumps(content), encoding='utf-8')
+        file = self._folder / 'annotations' / 'instances_default.json'  # As CVAT names it.
+        file.parent.mkdir()
+        file.write_text(json.dumps(content), encoding='utf-8')
 
 
 def _lines(lines: Sequence[str]) -> str:
