@@ -13,6 +13,7 @@ from PIL import Image, ImageDraw
 
 from abc_perception.evaluation.accuracy import SMALLEST_SIGN
 from abc_perception.evaluation.gallery import Gallery
+from abc_perception.evaluation.report import keep_earlier
 
 _TILE_WIDTH, _CAPTION_HEIGHT = 160, 26
 _TILE_HEIGHT = _TILE_WIDTH + _CAPTION_HEIGHT
@@ -21,8 +22,11 @@ _PAGE = """<!doctype html>
 <meta charset="utf-8">
 <title>Track benchmark</title>
 <pre>{{ text }}</pre>
-{% for sheet in sheets %}<h2>{{ sheet }}</h2><img src="{{ sheet }}" alt="{{ sheet }}">
-{% endfor %}"""
+{% for kind, entries in errors | groupby('kind') %}<h2>{{ kind }}</h2>
+{% for entry in entries %}<figure style="display: inline-block; margin: 4px">
+<img src="data:image/jpeg;base64,{{ entry.jpeg }}" alt="">
+<figcaption>{{ entry.detail }}<br>{{ entry.frame }}</figcaption></figure>
+{% endfor %}{% endfor %}"""
 
 
 def as_text(summary: dict[str, Any]) -> str:
@@ -38,21 +42,22 @@ def as_text(summary: dict[str, Any]) -> str:
 
 
 def write_report(summary: dict[str, Any], gallery: Gallery, folder: Path) -> None:
-    """Write track.json, the contact sheets, and track.html, which shows the text and the sheets."""
+    """Write track.json and track.html, keeping earlier ones, and replace the contact sheets."""
+    figures, page = folder / 'track.json', folder / 'track.html'
+    keep_earlier(figures, page)
+    figures.write_text(json.dumps(summary, indent=2) + '\n', encoding='utf-8')
+    template = jinja2.Template(_PAGE, autoescape=True)
+    page.write_text(template.render(text=as_text(summary), errors=gallery.entries), 'utf-8')
+
     for stale in folder.glob('track-errors-*.png'):
         stale.unlink()
     by_run = defaultdict(list)
     for entry in sorted(gallery.entries, key=lambda entry: entry['kind']):
         by_run[entry['kind'].partition('/')[0].replace(':', '-')].append(entry)
-    sheets = []
     for run, entries in by_run.items():
-        for page, first in enumerate(range(0, len(entries), _TILES_A_SHEET), 1):
-            sheets.append(f'track-errors-{run}-{page}.png')
+        for number, first in enumerate(range(0, len(entries), _TILES_A_SHEET), 1):
             sheet = _contact_sheet(entries[first : first + _TILES_A_SHEET])
-            sheet.save(folder / sheets[-1], compress_level=1)
-    (folder / 'track.json').write_text(json.dumps(summary, indent=2) + '\n', encoding='utf-8')
-    page_text = jinja2.Template(_PAGE, autoescape=True).render(text=as_text(summary), sheets=sheets)
-    (folder / 'track.html').write_text(page_text, encoding='utf-8')
+            sheet.save(folder / f'track-errors-{run}-{number}.png', compress_level=1)
 
 
 def _run_lines(run: dict[str, Any]) -> Iterator[str]:

@@ -122,7 +122,8 @@ def _read_marks(name: str, data: Path, labels: Path, hierarchy: Hierarchy) -> di
     marks = defaultdict(list, {frame: list(own) for frame, own in added.items()})
     if track_set.voc_folder:
         folder = data / track_set.repository / track_set.voc_folder
-        for frame, sign in read_label_entries(folder, hierarchy):
+        for path, sign in read_label_entries(folder, hierarchy):
+            frame = Path(path).name
             if sign and sign.box:
                 label = names[frame].pop(0) if names[frame] else _VOC_NAMES.get(sign.label)
                 if label and not any(_same_thing(sign.box, mark.box) for mark in added[frame]):

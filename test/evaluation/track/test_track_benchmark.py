@@ -7,12 +7,14 @@ import pytest
 
 from abc_perception.commands.cli import main
 from abc_perception.errors import InputError
+from abc_perception.evaluation.labels.formats.table import read_table
 from abc_perception.evaluation.track.conditions import CONDITIONS, moved
 from abc_perception.evaluation.track.figures import summarise
 from abc_perception.evaluation.track.outcomes import false_urgents, match
 from abc_perception.evaluation.track.scoring import ScoredFrame, score_sets
-from abc_perception.evaluation.track.sets import Mark, labelled_frames
+from abc_perception.evaluation.track.sets import LABELS, SETS, Mark, labelled_frames
 from abc_perception.results import LevelResult, Sign
+from abc_perception.sim.artwork import signs
 from drawn import HIERARCHY, LIMIT_30, frame_with, stop_frame
 
 BOX, ELSEWHERE = (100, 100, 160, 160), (300, 100, 360, 160)
@@ -202,6 +204,7 @@ def test_the_command_scores_what_is_present_and_pictures_the_errors(data, capsys
     out = data / 'out'
     out.mkdir()
     (out / 'track-errors-grocery-1.png').touch()
+    (out / 'track.json').write_text('earlier')
     assert main(['track', str(data), '--labels', str(data), '--out', str(out)]) == 0
     summary = json.loads((out / 'track.json').read_text())
     assert list(summary['runs']) == ['bfmc_track', *(f'bfmc_track:{name}' for name in CONDITIONS)]
@@ -209,8 +212,9 @@ def test_the_command_scores_what_is_present_and_pictures_the_errors(data, capsys
     assert counts(summary['headline']['False frames: driving among signs']) == (1, 3)
     assert 'speed_limit_30 1' in capsys.readouterr().out
     assert cv2.imread(str(out / 'track-errors-bfmc_track-1.png'))[40:, :320].std() > 10
-    assert 'track-errors-bfmc_track-1.png' in (out / 'track.html').read_text()
+    assert 'as speed_limit_30<br>3.jpg' in (out / 'track.html').read_text()
     assert not (out / 'track-errors-grocery-1.png').exists()
+    assert (out / 'track-1.json').read_text() == 'earlier'
 
 
 @pytest.mark.parametrize(
@@ -227,3 +231,10 @@ def test_bad_input_is_named(pipeline, data, folder, names, message):
     (data / TRACK / '3.jpg').unlink()
     with pytest.raises(InputError, match=message):
         score_sets(pipeline, data / folder, names, labels=data)
+
+
+@pytest.mark.parametrize('name', [name for name in SETS if SETS[name].labelled])
+def test_the_projects_labels_are_in_the_vocabulary(name):
+    used = {sign.label for _, sign in read_table(LABELS / f'{name}.csv')}
+    assert used
+    assert used <= {*signs.LABELS, 'unknown', 'ignore', 'blank', 'red_lamp'}
