@@ -156,15 +156,13 @@ class Accuracy:
                 shares['urgent'].add(called_urgent)
             if width < SMALLEST_SIGN:
                 return {}
-        verdicts = {}
         self._found.add(match is not None)
-        if answer := self._score_label(observation, sign, label, match):
-            is_right = answer == label.label and self._names.find(sign.label) is not None
-            self._named.add(is_right)
-            verdicts[NAMED_SIGNS] = Verdict(is_right, label.label, answer, sign.box)
+        answer = self._score_label(observation, sign, label, match) or '(skipped)'
+        self._named.add(answer == label.label)
+        verdicts = {NAMED_SIGNS: Verdict(answer == label.label, label.label, answer, sign.box)}
         if label.urgent:
             self._urgent.add(called_urgent)
-            verdicts[URGENT_SIGNS] = Verdict(called_urgent, label.label, answer or '', sign.box)
+            verdicts[URGENT_SIGNS] = Verdict(called_urgent, label.label, answer, sign.box)
             if not called_urgent:
                 self._gallery.add('Missed urgent sign', sign.label, observation, sign.box)
         elif match is None:

@@ -9,6 +9,7 @@ import cv2
 from abc_perception.arrays import Box, Picture
 from abc_perception.errors import FrameError
 from abc_perception.evaluation.observation import Observation
+from abc_perception.results import LevelResult
 from abc_perception.vision.annotation import annotate
 
 MOST_OF_A_KIND = 24
@@ -51,7 +52,7 @@ def annotated_thumbnail(observation: Observation, track_id: int | None) -> str:
     levels = [
         replace(result, signs=tuple(s for s in result.signs if track_id in (None, s.track_id)))
         for _, result in sorted(observation.levels.items())
-    ]
+    ] or [LevelResult(1, 1)]
     return _base64_jpeg(annotate(picture, levels, max_width=_FRAME_WIDTH))
 
 

@@ -10,6 +10,7 @@ from abc_perception.evaluation.observation import Observation
 from abc_perception.evaluation.timeline.recorded_run import Motion, RecordedRun
 from abc_perception.evaluation.timeline.spans import Lanes, Span
 from abc_perception.evaluation.timeline.stops import StopList
+from abc_perception.hierarchy import UNKNOWN
 from abc_perception.results import Status
 
 RECORDED, SIMULATED, OTHER_MODEL = 'recorded', 'simulated', 'simulated_other'
@@ -27,6 +28,7 @@ class Timeline:
         self._recorded = StopList(knows_tracks=levels_are_recorded)
         self._recorded_states = deque(run.guard)
         self._signs, self._faults = Lanes(_LONGEST_GAP_S), Lanes(_LONGEST_GAP_S)
+        self._track_labels: dict[int, str] = {}
         self._urgent: set[str] = set()
         self._start, self._end = math.inf, -math.inf
 
@@ -43,13 +45,7 @@ class Timeline:
         elif first.status != Status.OK:
             self._faults.add('bad frames', time, observation.error)
         else:
-            finest = observation.levels[max(observation.levels)]
-            for coarse, fine in zip(first.signs, finest.signs, strict=False):
-                name = (
-                    f'{fine.label} (urgent)' if coarse.urgent and fine.class_id < 0 else fine.label
-                )
-                self._signs.add(name, time, observation.name.rpartition('/')[2])
-                self._urgent |= {name} if coarse.urgent else set()
+            self._add_signs(observation, time)
 
     def summary(self) -> dict[str, Any] | None:
         """Return the timeline in seconds from its start, or None if the frames have no times."""
@@ -74,6 +70,18 @@ class Timeline:
             ],
             'faults': _spans([*self._faults, *run.warnings], start, end),
         }
+
+    def _add_signs(self, observation: Observation, time: float) -> None:
+        """Keep a sign in its lane through frames in which the last level was skipped or unsure."""
+        first, finest = observation.levels[1], observation.levels[max(observation.levels)]
+        for coarse, fine in zip(first.signs, finest.signs, strict=False):
+            if finest.level == finest.level_count and fine.label != UNKNOWN:
+                self._track_labels[fine.track_id] = fine.label
+            unnamed = 'unnamed, urgent' if coarse.urgent else 'unnamed'
+            name = self._track_labels.get(fine.track_id, unnamed)
+            self._signs.add(name, time, observation.name.rpartition('/')[2])
+            if coarse.urgent and fine.urgent:
+                self._urgent.add(name)
 
     def _follow_recorded_guard(self, until: float) -> None:
         while self._recorded_states and self._recorded_states[0].time < until:

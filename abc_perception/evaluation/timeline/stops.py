@@ -34,13 +34,12 @@ class StopList:
 
     def see(self, observation: Observation) -> None:
         """Take the next frame."""
-        first = observation.levels.get(1)
-        if first is None:
-            return
-        self._latest, number = observation, _number(observation)
-        for sign in first.signs if self._knows_tracks else ():
+        first, number = observation.levels.get(1), _number(observation)
+        if observation.frame:
+            self._latest = observation
+        for sign in first.signs if first and self._knows_tracks else ():
             track = self._tracks.pop(sign.track_id, None) or _Sightings(number, number, None)
-            if observation.frame or not track.latest:
+            if observation.frame:
                 track.last_frame, track.latest = number, observation
             track.first_frame = number if track.first_frame is None else track.first_frame
             self._tracks[sign.track_id] = track
@@ -52,16 +51,12 @@ class StopList:
         self._has_started |= state.state != State.STOPPED or state.track_id != 0
         if state.state == State.STOPPED and self._has_started:
             track = self._tracks.get(state.track_id) if state.track_id else None
-            cause = track.latest if track else self._latest
-            pictured = cause and len(self._stops) < _MOST_PICTURES
-            stop = {
-                'number': len(self._stops) + 1,
-                'frame': cause.name if cause else None,
-                'frame_number': _number(cause) if cause else None,
-                'jpeg': annotated_thumbnail(cause, state.track_id if track else None)
-                if cause and pictured
-                else '',
-            }
+            sighting = track.latest if track else None
+            stop = {'number': len(self._stops) + 1, 'frame': None, 'frame_number': None, 'jpeg': ''}
+            if cause := sighting or self._latest:
+                stop |= {'frame': cause.name, 'frame_number': _number(cause)}
+                if len(self._stops) < _MOST_PICTURES:
+                    stop['jpeg'] = annotated_thumbnail(cause, state.track_id if sighting else None)
             self._stops[len(self._states)] = stop, track
         self._states.append(state)
 

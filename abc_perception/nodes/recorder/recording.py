@@ -3,6 +3,8 @@
 import queue
 import shutil
 import time
+from collections import Counter
+from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -18,9 +20,19 @@ from abc_perception.frames.decoding import decode_message
 
 SYNC_PERIOD_S = 0.5
 """A power cut loses the messages of about this long, beside any that wait for the disk."""
-_MOST_WAITING = 1000
-_MOST_WAITING_FRAMES = 15
+_MOST_WAITING = 5000
+_MOST_WAITING_FRAMES = 30
 _JPEG_QUALITY = 90
+
+
+@dataclass(frozen=True)
+class Message:
+    """A serialised message, and when it arrived in nanoseconds."""
+
+    topic: str
+    time: int
+    type_name: str
+    data: bytes
 
 
 class DiskFullError(Exception):
@@ -43,21 +55,20 @@ class Recording:
         """Create the bag, or raise InputError."""
         self.path, self._min_free_mb = path, min_free_mb
         self._bag = BagWriter(path)
-        self._waiting: queue.SimpleQueue[tuple[str, int, str, bytes] | None] = queue.SimpleQueue()
-        # The steady clock keeps times in order when the board sets its clock during the run.
-        self._clock_offset = time.time_ns() - time.monotonic_ns()
+        self._waiting: queue.SimpleQueue[Message | None] = queue.SimpleQueue()
         self._frames_added = self._frames_written = 0
-        self.written = self.left_out = 0
+        self._last_time = self.written = 0
+        self.left_out: Counter[str] = Counter()
 
-    def add(self, topic: str, type_name: str, data: bytes) -> None:
-        """Take a serialised message. If the disk falls behind, raw frames are left out first."""
-        is_raw_frame = type_name == IMAGE
+    def add(self, message: Message) -> None:
+        """Take the next message. If the disk falls behind, raw frames are left out first."""
+        is_raw_frame = message.type_name == IMAGE
         too_many_frames = self._frames_added - self._frames_written >= _MOST_WAITING_FRAMES
         if (is_raw_frame and too_many_frames) or self._waiting.qsize() >= _MOST_WAITING:
-            self.left_out += 1
+            self.left_out[message.topic] += 1
             return
         self._frames_added += is_raw_frame
-        self._waiting.put((topic, time.monotonic_ns() + self._clock_offset, type_name, data))
+        self._waiting.put(message)
 
     def finish(self) -> None:
         """Make `write` return once it has written what is waiting."""
@@ -82,19 +93,23 @@ class Recording:
         end = time.monotonic() + seconds
         while (remaining := end - time.monotonic()) > 0:
             try:
-                item = self._waiting.get(timeout=remaining)
+                message = self._waiting.get(timeout=remaining)
             except queue.Empty:
                 break
-            if item is None:
+            if message is None:
                 return True
-            topic, nanoseconds, type_name, data = item
-            if type_name == IMAGE:
-                self._bag.write(f'{topic}/compressed', nanoseconds, _as_jpeg(data))
-                self._frames_written += 1
-            else:
-                self._bag.write_serialised(topic, nanoseconds, type_name, data)
-            self.written += 1
+            self._write(message)
         return False
+
+    def _write(self, message: Message) -> None:
+        # A file that was cut off has no index, and can be read only if its times never step back.
+        topic, self._last_time = message.topic, max(message.time, self._last_time)
+        if message.type_name == IMAGE:
+            self._bag.write(f'{topic}/compressed', self._last_time, _as_jpeg(message.data))
+            self._frames_written += 1
+        else:
+            self._bag.write_serialised(topic, self._last_time, message.type_name, message.data)
+        self.written += 1
 
 
 def _as_jpeg(data: bytes) -> Any:

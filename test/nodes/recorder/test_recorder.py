@@ -10,9 +10,9 @@ from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import Header
 
 from abc_perception.frames.bags.reader import Bag, BagError
-from abc_perception.frames.bags.types import IMAGE
+from abc_perception.frames.bags.types import COMMANDS, IMAGE
 from abc_perception.frames.sources import read_frames
-from abc_perception.nodes.recorder.recording import Recording, free_bag_path
+from abc_perception.nodes.recorder.recording import Message, Recording, free_bag_path
 from abc_perception.nodes.support.image_messages import image_message
 from abc_perception.nodes.support.ros_messages import header_now
 from drawn import stop_frame, write_bag
@@ -56,16 +56,26 @@ def test_a_run_is_recorded_under_its_remapped_names_and_survives_a_kill(graph, p
     assert cv2.PSNR(next(read_frames(bag)).picture(), stop_frame()) > 30
 
 
-def test_an_interrupted_recorder_leaves_a_whole_bag(graph, probe, tmp_path):
+def test_a_recorder_that_stalls_loses_nothing_and_closes_its_bag(graph, probe, tmp_path):
     recorder = graph.start('recorder', {'folder': str(tmp_path)})
-    motors, on_disk = probe.publisher(Twist, 'cmd_vel'), set()
+    motors, on_disk = probe.publisher(Twist, 'cmd_vel', 1000), set()
     probe.every(0.1, lambda: (motors.publish(Twist()), on_disk.update(topics_on_disk(tmp_path))))
     probe.until(lambda: on_disk)
+    recorder.send_signal(signal.SIGSTOP)
+    for speed in range(1, 201):
+        motors.publish(Twist(linear=Vector3(x=float(speed))))
+    recorder.send_signal(signal.SIGCONT)
+
+    def speeds():
+        with Bag(tmp_path, quiet=True) as bag:
+            return [r.message.linear.x for r in bag.records(bag.topics) if r.message.linear.x]
+
+    probe.until(lambda: probe.spin(0.2) or 200 in speeds())
     recorder.send_signal(signal.SIGINT)
     assert recorder.wait(30) == 0
     with Bag(tmp_path / 'run-1') as bag:
-        assert list(bag.records(bag.topics))
         assert bag.damage == []
+    assert speeds() == list(range(1, 201))
 
 
 def test_recording_stops_with_a_message_before_the_disk_is_full(graph, tmp_path, log):
@@ -78,17 +88,17 @@ def test_recording_stops_with_a_message_before_the_disk_is_full(graph, tmp_path,
 def test_a_slow_disk_costs_frames_and_nothing_else(tmp_path):
     recording = Recording(tmp_path / 'lap', min_free_mb=0)
     frame = serialize_message(image_message(np.zeros((8, 8, 3), np.uint8), Header()))
-    recording.add('/image', IMAGE, serialize_message(Image()))
+    recording.add(Message('/image', 1, IMAGE, serialize_message(Image())))
     for _ in range(40):
-        recording.add('/image', IMAGE, frame)
-        recording.add('/cmd_vel', 'geometry_msgs/msg/Twist', serialize_message(Twist()))
+        recording.add(Message('/image', 2, IMAGE, frame))
+        recording.add(Message('/cmd_vel', 3, COMMANDS[0], serialize_message(Twist())))
     recording.finish()
     recording.write()
     with Bag(tmp_path / 'lap') as bag:
         assert len(list(bag.records(['/cmd_vel']))) == 40
         broken, *frames = (record.message for record in bag.records(['/image/compressed']))
     assert len(broken.data) == 0
-    assert 0 < len(frames) == 40 - recording.left_out < 40
+    assert 0 < len(frames) == 40 - recording.left_out['/image'] < 40
 
 
 @pytest.mark.parametrize(
