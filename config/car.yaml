@@ -3,10 +3,16 @@
 
 /**/perception:
   ros__parameters:
-    # sensor_msgs/Image, or CompressedImage if the name ends in /compressed.
+    # sensor_msgs/Image or CompressedImage. With a source, its frames are published here.
     image_topic: camera/image_raw
+    # For a camera that is mounted sideways or upside down, or whose red looks blue.
+    # `abc-perception doctor` finds these. Boxes and search_region refer to the upright picture.
+    rotate: 0  # 0, 90, 180 or 270 degrees clockwise
+    swap_red_blue: false
 
-    # These five are read once, at start-up.
+    # These seven are read once, at start-up.
+    source: ""       # a camera device, GStreamer pipeline or stream to read with no driver
+    calibration: ""  # a camera calibration YAML, used in place of camera_info
     model: ""        # a bundle's folder; empty for the shipped model
     device: cpu      # cpu, cuda or tensorrt; one that doesn't work is refused
     threads: 1       # for ONNX Runtime; try `abc-perception bench --threads 2` first
@@ -72,7 +78,7 @@
       end_speed_limit_80: lift
       end_all_limits: lift
 
-# Started by source:=<device, video, folder or bag>.
+# Started by source:=<video, folder or bag>.
 /**/source:
   ros__parameters:
     bag_topic: ""  # which camera to play, if a bag has several

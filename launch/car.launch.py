@@ -6,12 +6,14 @@ from launch import LaunchDescription
 from launch.actions import OpaqueFunction
 
 from abc_perception.errors import REFUSED, InputError
+from abc_perception.frames.addresses import live_address
 from abc_perception.nodes.support import launching
 from abc_perception.wire.topics import DEFAULT_IMAGE_TOPIC, SIM_IMAGE_TOPIC, SIM_REMAPPINGS
 
 ARGUMENTS = {
-    'image_topic': 'The camera; CompressedImage if it ends in /compressed. Unset: camera/image_raw',
-    'source': 'With no camera driver running: a camera device, video, folder or bag, or "sim"',
+    'image_topic': "The camera's Image or CompressedImage topic. Unset: camera/image_raw",
+    'source': 'In place of a driver: a device, pipeline, stream, video, folder, bag or "sim"',
+    'calibration': 'A camera calibration YAML, used in place of camera_info',
     'brake': 'true puts the brake guard between cmd_vel_in and cmd_vel',
     'preset': "A competition's parameters, under params_file: bfmc or caudri",
     'record': 'A folder for a bag of the run. Nothing in it is overwritten',
@@ -19,6 +21,8 @@ ARGUMENTS = {
     'use_sim_time': 'true follows /clock',
     **launching.PERCEPTION_ARGUMENTS,
 }
+_SIM_CAMERA = {'calibration': '', 'rotate': 0, 'swap_red_blue': False}
+"""What a parameter file says of the real camera doesn't hold for the simulated one."""
 
 
 def generate_launch_description() -> LaunchDescription:
@@ -45,33 +49,26 @@ def _nodes(context: Any) -> list[Any]:
         )
 
     nodes = []
+    perception = launching.texts(given, 'image_topic', 'calibration', 'model', 'device')
     if given['source'] == 'sim':
-        given['image_topic'] = SIM_IMAGE_TOPIC
+        perception |= {'source': '', 'image_topic': SIM_IMAGE_TOPIC, **_SIM_CAMERA}
         unguarded = [('sim/cmd_vel_in', 'sim/cmd_vel')] if brake is False else []
         nodes.append(node('simulator', {}, remappings=unguarded))
         if brake is not False:
-            nodes.append(
-                node(
-                    'brake_guard', {'drive_type': 'twist'}, remappings=SIM_REMAPPINGS, respawn=True
-                )
-            )
+            twist = {'drive_type': 'twist'}
+            nodes.append(node('brake_guard', twist, remappings=SIM_REMAPPINGS, respawn=True))
     else:
-        if given['source']:
-            given['image_topic'] = given['image_topic'] or DEFAULT_IMAGE_TOPIC
-            nodes.append(node('source', launching.texts(given, 'source', 'image_topic')))
+        if live_address(given['source']):
+            perception['source'] = given['source']
+        elif given['source']:
+            topic = {'image_topic': given['image_topic'] or DEFAULT_IMAGE_TOPIC}
+            perception |= {'source': '', **topic}
+            nodes.append(node('source', launching.texts(given, 'source', 'calibration') | topic))
         if brake:
             nodes.append(node('brake_guard', {}, respawn=True))
     if given['record']:
         nodes.append(node('recorder', {'folder': given['record']}))
-    nodes.append(
-        node(
-            'perception',
-            launching.texts(given, 'image_topic', 'model', 'device'),
-            respawn=True,
-            respawn_delay=0.5,
-        )
-    )
-    return nodes
+    return [*nodes, node('perception', perception, respawn=True, respawn_delay=0.5)]
 
 
 def _end_if_refused(event: Any, context: Any) -> None:

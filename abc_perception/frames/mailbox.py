@@ -1,4 +1,4 @@
-"""Hand frames from one thread to another, the newest first and only."""
+"""Hand the newest item from one thread to another."""
 
 import threading
 from typing import Generic, TypeVar
@@ -10,7 +10,6 @@ class Mailbox(Generic[Item]):
     """Holds one item. A newer one takes its place."""
 
     def __init__(self) -> None:
-        """Start empty."""
         self._changed = threading.Condition()
         self._item: Item | None = None
         self.closed = False

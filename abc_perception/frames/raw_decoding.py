@@ -1,6 +1,5 @@
 """Turn the buffer of a raw ROS image into BGR pixels."""
 
-import operator
 from typing import Any
 
 import cv2
@@ -131,7 +130,7 @@ def _packed_yuv_conversion(rows: Array, declared: int | None) -> int | None:
 
 
 def _typical_gap(first: list[int], second: list[int]) -> int:
-    return sorted(map(abs, map(operator.sub, first, second)))[len(first) // 2]
+    return sorted([abs(a - b) for a, b in zip(first, second, strict=True)])[len(first) // 2]
 
 
 def _spread(values: list[int]) -> int:

@@ -11,9 +11,11 @@ import cv2
 
 from abc_perception.arrays import Picture
 from abc_perception.errors import FrameError, InputError
+from abc_perception.frames.addresses import live_address, without_password
 from abc_perception.frames.bags.reader import Bag, BagError, Record, is_bag
 from abc_perception.frames.bags.types import CAMERA_INFO, COMPRESSED_IMAGE, IMAGE
 from abc_perception.frames.decoding import decode_message, read_picture
+from abc_perception.frames.live_camera import live_pictures
 from abc_perception.frames.mounting import UPRIGHT, Mounting
 from abc_perception.frames.ordering import natural_order
 from abc_perception.vision.distance import Lens
@@ -70,7 +72,9 @@ def read_frames(path: Path, *, topic: str | None = None) -> Iterator[Frame]:
     """Yield a source's frames. `topic` chooses among a bag's cameras."""
     if not path.exists():
         raise InputError(f'{path} does not exist')
-    if is_bag(path):
+    if address := live_address(str(path)):
+        yield from live_frames(address)
+    elif is_bag(path):
         with Bag(path) as bag:
             items = bag_items(bag, camera_topic(bag, topic))
             yield from (item for item in items if isinstance(item, Frame))
@@ -107,7 +111,7 @@ def camera_topic(bag: Bag, wanted: str | None) -> str:
     cameras = [
         name
         for name in images
-        if not name.endswith(DEBUG_TOPIC)
+        if DEBUG_TOPIC not in name
         and 'depth' not in name.lower()
         and name.rpartition('/')[0] not in images
     ]
@@ -139,22 +143,24 @@ def bag_items(bag: Bag, topic: str, others: Collection[str] = ()) -> Iterator[Fr
             yield record
 
 
+def live_frames(address: str) -> Iterator[Frame]:
+    """Yield a live camera's frames, timed by the steady clock."""
+    name = without_password(address)
+    for number, pixels in enumerate(live_pictures(address)):
+        yield Frame(f'{name}#{number}', number, time.monotonic(), pixels=pixels)
+
+
 def _video_frames(path: Path) -> Iterator[Frame]:
-    live = path.is_char_device()
-    capture = cv2.VideoCapture(str(path.absolute()), cv2.CAP_V4L2 if live else cv2.CAP_ANY)
+    capture = cv2.VideoCapture(str(path.absolute()))
     try:
-        if live:
-            capture.set(cv2.CAP_PROP_BUFFERSIZE, 2)
         rate = capture.get(cv2.CAP_PROP_FPS)
         for number in count():
             found, pixels = capture.read()
             if not found:
                 break
-            seconds = time.monotonic() if live else number / (rate if 0 < rate < 1000 else 30)
+            seconds = number / (rate if 0 < rate < 1000 else 30)
             yield Frame(f'{path}#{number}', number, seconds, pixels=pixels)
     finally:
         capture.release()
-    if live:
-        raise InputError(f'the camera {path} gives no frames: is it unplugged, or in use?')
     if not number:
         raise InputError(f'{path} is no picture, bag or video that OpenCV can read')

@@ -19,6 +19,7 @@ _TOTALS = (
     'frames_dropped',
     'frames_cut_short',
     'frames_bad',
+    'frames_repeated',
 )
 
 
@@ -43,7 +44,6 @@ class Health:
     """Counts events and keeps recent samples. Any thread may call it. Times are steady seconds."""
 
     def __init__(self) -> None:
-        """Start at zero."""
         self._lock = threading.Lock()
         self._totals = Counter(dict.fromkeys(_TOTALS, 0))
         self._samples: dict[str, deque[tuple[float, float]]] = defaultdict(

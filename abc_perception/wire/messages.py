@@ -13,23 +13,36 @@ def to_message(
     types: Any, result: LevelResult, header: Any, frame_seq: int, seconds: float = 0
 ) -> Any:
     """Build a HierarchicalPrediction. `seconds` is the processing time."""
+    sec, nanosec = seconds_and_nanoseconds(seconds)
+    duration = types.Duration(sec=sec, nanosec=nanosec)
+    fields = prediction_fields(types, result, header, frame_seq)
+    return types.HierarchicalPrediction(**fields, processing_time=duration)
+
+
+def prediction_fields(
+    types: Any, result: LevelResult, header: Any, frame_seq: int
+) -> dict[str, Any]:
+    """Return every field of a HierarchicalPrediction but its processing time."""
     main = result.main_sign
-    sec, nanosec = divmod(round(seconds * NANOSECONDS), NANOSECONDS)
-    return types.HierarchicalPrediction(
-        header=header,
-        frame_seq=frame_seq,
-        image_width=result.image_size[0],
-        image_height=result.image_size[1],
-        status=int(result.status),
-        level=result.level,
-        level_count=result.level_count,
-        urgent=result.urgent,
-        label=main.label if main else '',
-        class_id=main.class_id if main else -1,
-        confidence=float(main.confidence) if main else 0.0,
-        signs=[_sign_message(types, sign) for sign in result.signs],
-        processing_time=types.Duration(sec=sec, nanosec=nanosec),
-    )
+    return {
+        'header': header,
+        'frame_seq': frame_seq,
+        'image_width': result.image_size[0],
+        'image_height': result.image_size[1],
+        'status': int(result.status),
+        'level': result.level,
+        'level_count': result.level_count,
+        'urgent': result.urgent,
+        'label': main.label if main else '',
+        'class_id': main.class_id if main else -1,
+        'confidence': float(main.confidence) if main else 0.0,
+        'signs': [_sign_message(types, sign) for sign in result.signs],
+    }
+
+
+def seconds_and_nanoseconds(seconds: float) -> tuple[int, int]:
+    """Split a time into the two fields of a Duration."""
+    return divmod(round(seconds * NANOSECONDS), NANOSECONDS)
 
 
 def from_message(message: Any) -> LevelResult:

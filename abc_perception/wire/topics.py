@@ -20,7 +20,7 @@ _COMPRESSED = '/compressed'
 
 
 def is_compressed(image_topic: str) -> bool:
-    """Whether the topic carries CompressedImage."""
+    """Whether the name is that of a CompressedImage topic, by ROS's convention."""
     return image_topic.endswith(_COMPRESSED)
 
 
@@ -31,7 +31,8 @@ def is_rectified(image_topic: str) -> bool:
 
 def camera_info_topic(image_topic: str) -> str:
     """Return the sibling topic that carries the camera's calibration."""
-    return posixpath.join(posixpath.dirname(image_topic.removesuffix(_COMPRESSED)), 'camera_info')
+    raw_topic = re.sub('/(compressed|ffmpeg|foxglove|h264|theora)$', '', image_topic)
+    return posixpath.join(posixpath.dirname(raw_topic), 'camera_info')
 
 
 def level_topic(level: int) -> str:

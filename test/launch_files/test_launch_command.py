@@ -64,6 +64,7 @@ def test_no_arguments_and_ctrl_c(launch, probe):
     [
         ({'brake': 'true'}, {}, [UDP, ANY_CAMERA]),
         ({'source': 'frames'}, {}, [LARGE_FRAMES, LARGE_FRAMES]),
+        ({'source': '/dev/video0'}, {}, [LARGE_FRAMES]),
         ({'dds_profile': 'none'}, {}, ['']),
         ({}, {'ROS_AUTOMATIC_DISCOVERY_RANGE': 'LOCALHOST'}, ['']),
         ({}, {'RMW_IMPLEMENTATION': 'rmw_cyclonedds_cpp'}, ['']),

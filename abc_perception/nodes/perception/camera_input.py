@@ -5,14 +5,18 @@ from typing import Any
 
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
+from abc_perception.frames.decoding import VIDEO_REMEDY
 from abc_perception.nodes.support.matched_subscription import MatchedSubscription
 from abc_perception.vision.distance import Lens
-from abc_perception.wire.topics import DEBUG_TOPIC, camera_info_topic, is_compressed
+from abc_perception.wire.topics import DEBUG_TOPIC, camera_info_topic, is_compressed, is_rectified
 from abc_perception.wire.transport import LOSS_REMEDY
+
+_IMAGE_TYPES = {'sensor_msgs/msg/Image': Image, 'sensor_msgs/msg/CompressedImage': CompressedImage}
+_VIDEO_TYPES = ('/CompressedVideo', '/FFMPEGPacket', 'theora_image_transport/msg/Packet')
 
 
 class CameraInput:
-    """Frames, raw or compressed as the topic's name says, and the calibration beside them."""
+    """Frames, of whichever image type their publisher has, and the calibration beside them."""
 
     def __init__(
         self, node: Any, topic: str, on_frame: Callable[[Any], None], on_loss: Callable[[int], None]
@@ -21,41 +25,59 @@ class CameraInput:
         self._node, self.given_topic = node, topic
         self._on_frame, self._on_loss, self._is_losing = on_frame, on_loss, False
         self.lens: Lens | None = None
-        resolved = node.resolve_topic_name(topic)
-        kind = CompressedImage if is_compressed(resolved) else Image
-        self._frames = MatchedSubscription(node, kind, topic, self._arrived, on_loss=self._lost)
+        self._topic = node.resolve_topic_name(topic)
+        self._type = CompressedImage if is_compressed(self._topic) else Image
+        self._frames = self._subscribe()
         self._info = MatchedSubscription(
-            node, CameraInfo, camera_info_topic(resolved), self._on_info, latched=True
+            node, CameraInfo, camera_info_topic(self._topic), self._on_info, latched=True
         )
 
     @property
     def is_reliable(self) -> bool:
-        """Whether the frames' subscription is."""
+        """Whether lost parts of a frame are sent again."""
         return self._frames.is_reliable
 
     def refresh(self) -> None:
-        """Follow the camera's quality of service."""
+        """Follow the camera's message type and quality of service."""
+        offered = [_IMAGE_TYPES[name] for name in self._published_types() if name in _IMAGE_TYPES]
+        if offered and self._type not in offered:
+            self._frames.close()
+            self._type = offered[0]
+            self._frames = self._subscribe()
         self._frames.refresh()
         self._info.refresh()
 
     def explain_silence(self) -> str:
-        """Name the topic, and the image topics that do have a publisher."""
-        if self._is_losing and self._node.count_publishers(self._frames.topic):
-            return f'the frames on {self._frames.topic} are lost on their way here: {LOSS_REMEDY}'
+        """Name the topic, what is wrong with it, and the image topics that do have a publisher."""
+        published = self._published_types()
+        if self._is_losing and published:
+            return f'the frames on {self._topic} are lost on their way here: {LOSS_REMEDY}'
+        problem = f'no frames on {self._topic}'
+        if published and _IMAGE_TYPES.keys().isdisjoint(published):
+            problem += f', which carries {published[0]}'
+            if published[0].endswith(_VIDEO_TYPES):
+                problem += f', a video codec such as H.264: {VIDEO_REMEDY}'
         others = [
             name
             for name, types in self._node.get_topic_names_and_types()
-            if {'sensor_msgs/msg/Image', 'sensor_msgs/msg/CompressedImage'}.intersection(types)
-            and self._node.count_publishers(name)
-            and not name.endswith(DEBUG_TOPIC)
+            if DEBUG_TOPIC not in name
+            and _IMAGE_TYPES.keys() & types
+            and _IMAGE_TYPES.keys() & self._published_types(name)
         ]
-        found = ', '.join(others) or 'none'
-        return f'no frames on {self._frames.topic}. Image topics with a publisher: {found}'
+        return f'{problem}. Image topics with a publisher: {", ".join(others) or "none"}'
 
     def close(self) -> None:
-        """Unsubscribe."""
         self._frames.close()
         self._info.close()
+
+    def _subscribe(self) -> MatchedSubscription:
+        return MatchedSubscription(
+            self._node, self._type, self.given_topic, self._arrived, on_loss=self._lost
+        )
+
+    def _published_types(self, topic: str = '') -> list[str]:
+        publishers = self._node.get_publishers_info_by_topic(topic or self._topic)
+        return [publisher.topic_type for publisher in publishers]
 
     def _arrived(self, frame: Any) -> None:
         self._is_losing = False
@@ -66,4 +88,4 @@ class CameraInput:
         self._on_loss(count)
 
     def _on_info(self, info: Any) -> None:
-        self.lens = Lens.from_camera_info(info)
+        self.lens = Lens.from_camera_info(info, rectified=is_rectified(self._topic))

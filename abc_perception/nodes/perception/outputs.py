@@ -1,16 +1,19 @@
 """What the perception node publishes about frames."""
 
+import time
 from collections.abc import Sequence
 from typing import Any
 
 from abc_msgs.msg import HierarchicalPrediction
+from rclpy.qos import DurabilityPolicy, QoSProfile
+from std_msgs.msg import Bool
 
 from abc_perception.arrays import Picture
 from abc_perception.nodes.perception.debug_view import DebugView
 from abc_perception.nodes.support.ros_messages import PREDICTION_TYPES
 from abc_perception.results import LevelResult, Sign
-from abc_perception.wire.messages import to_message
-from abc_perception.wire.topics import level_topic
+from abc_perception.wire.messages import prediction_fields, seconds_and_nanoseconds
+from abc_perception.wire.topics import UNCHANGED_TOPIC, level_topic
 
 try:
     from vision_msgs import msg as vision
@@ -22,20 +25,45 @@ class Outputs:
     """The levels, and the extras that are made only while someone subscribes to them."""
 
     def __init__(self, node: Any, level_count: int, debug: DebugView) -> None:
-        """Create the publishers."""
         self._levels = [
             node.create_publisher(HierarchicalPrediction, level_topic(level), 5)
             for level in range(1, level_count + 1)
         ]
+        # Filling a message again takes a fraction of the time that rclpy needs to construct one.
+        self._message = HierarchicalPrediction()
+        latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+        self._unchanged = node.create_publisher(Bool, UNCHANGED_TOPIC, latched)
+        self._was_unchanged = False
+        self._unchanged.publish(Bool(data=False))
         self._debug = debug
         self._detections = vision and node.create_publisher(
             vision.Detection2DArray, 'abc/detections', 5
         )
 
-    def level(self, result: LevelResult, header: Any, frame_seq: int, seconds: float) -> None:
-        """Publish one level."""
-        message = to_message(PREDICTION_TYPES, result, header, frame_seq, seconds)
+    def level(
+        self, result: LevelResult, header: Any, frame_seq: int, received: float | None
+    ) -> float:
+        """Publish one level, and return its `processing_time`: from `received` until it is sent.
+
+        Only one thread at a time may call it.
+        """
+        message, duration = self._message, self._message.processing_time
+        for name, value in prediction_fields(PREDICTION_TYPES, result, header, frame_seq).items():
+            setattr(message, name, value)
+        seconds = 0 if received is None else time.monotonic() - received
+        duration.sec, duration.nanosec = seconds_and_nanoseconds(seconds)
         self._levels[result.level - 1].publish(message)
+        return seconds
+
+    def picture_unchanged(self, is_unchanged: bool) -> None:
+        """Publish it, if it differs from the last frame's answer."""
+        if is_unchanged != self._was_unchanged:
+            self._was_unchanged = is_unchanged
+            self._unchanged.publish(Bool(data=is_unchanged))
+
+    def refused(self, picture: Picture, header: Any, cause: str) -> None:
+        """Have the debug image show a frame that gave BAD_FRAME."""
+        self._debug.offer(picture, [], header, cause)
 
     def extras(self, picture: Picture, levels: Sequence[LevelResult], header: Any) -> None:
         """Publish the detections, and have the debug image drawn."""

@@ -9,19 +9,23 @@ from rclpy.exceptions import InvalidTopicNameException
 from rclpy.validate_topic_name import validate_topic_name
 
 from abc_perception.errors import InputError
+from abc_perception.frames.addresses import live_address
+from abc_perception.frames.mounting import Mounting
 from abc_perception.options import WHOLE_FRAME, Options
 from abc_perception.wire.topics import DEFAULT_IMAGE_TOPIC
 
-FIXED = ('model', 'device', 'threads', 'crops', 'autostart')
+FIXED = ('model', 'device', 'threads', 'crops', 'autostart', 'source', 'calibration')
 
 
 @dataclass(frozen=True)
 class PerceptionSettings:
     """config/car.yaml says more about each."""
 
-    image_topic: Annotated[str, 'Image, or CompressedImage if it ends in /compressed'] = (
-        DEFAULT_IMAGE_TOPIC
-    )
+    image_topic: Annotated[str, "The camera's Image or CompressedImage"] = DEFAULT_IMAGE_TOPIC
+    source: Annotated[str, 'A device, pipeline or stream to read in place of the topic'] = ''
+    calibration: Annotated[str, 'A calibration YAML to use in place of camera_info'] = ''
+    rotate: Annotated[int, 'Degrees to turn each frame clockwise: 0, 90, 180 or 270'] = 0
+    swap_red_blue: Annotated[bool, 'For a camera whose red looks blue'] = False
     model: Annotated[str, "A bundle's folder; empty for the shipped model"] = ''
     device: Annotated[str, 'cpu, cuda or tensorrt'] = 'cpu'
     threads: Annotated[int, 'Threads for ONNX Runtime'] = 1
@@ -36,7 +40,6 @@ class PerceptionSettings:
     sign_size_m: Annotated[float, "The signs' real width, for distances; 0 is unknown"] = 0.0
 
     def __post_init__(self) -> None:
-        """Refuse values out of range."""
         check_topic('image_topic', self.image_topic)
         if not 1 <= self.threads <= 64:
             raise InputError(f'threads must be from 1 to 64, not {self.threads}')
@@ -46,7 +49,16 @@ class PerceptionSettings:
             raise InputError(
                 f'camera_timeout_s must be from 0.01 to 3600, not {self.camera_timeout_s}'
             )
-        _ = self.options
+        if self.source and not live_address(self.source):
+            raise InputError(
+                f'source must be a camera device, a GStreamer pipeline or a stream, not '
+                f'"{self.source}". Play a recording with the launch argument source:='
+            )
+        _ = self.options, self.mounting  # They check their own ranges.
+
+    @cached_property
+    def mounting(self) -> Mounting:
+        return Mounting(self.rotate, self.swap_red_blue)
 
     @cached_property
     def options(self) -> Options:

@@ -7,6 +7,7 @@ from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from abc_perception.errors import FrameError
 from abc_perception.frames.sources import Frame
 from abc_perception.nodes.support.image_messages import byte_array, image_message, jpeg_message
+from abc_perception.vision.distance import camera_info_array
 from abc_perception.wire.topics import camera_info_topic, is_compressed
 
 
@@ -14,12 +15,19 @@ class CameraOutput:
     """An image topic and its `camera_info`."""
 
     def __init__(self, node: Any, topic: str) -> None:
-        """Create the publishers."""
-        self._log = node.get_logger()
+        self._node = node
         self._compressed = is_compressed(topic)
         self._type = CompressedImage if self._compressed else Image
         self.images = node.create_publisher(self._type, topic, 5)
         self._info = node.create_publisher(CameraInfo, camera_info_topic(topic), 5)
+
+    @property
+    def has_subscribers(self) -> bool:
+        return bool(self.images.get_subscription_count() or self._info.get_subscription_count())
+
+    def close(self) -> None:
+        self._node.destroy_publisher(self.images)
+        self._node.destroy_publisher(self._info)
 
     def message(self, frame: Frame) -> Any:
         """Return the frame's message, unchanged if it was recorded as this topic's type.
@@ -36,7 +44,7 @@ class CameraOutput:
                 frame.picture(), self._type().header
             )
         except FrameError as error:
-            self._log.error(f'{frame.name}: {error}', throttle_duration_sec=5)
+            self._node.get_logger().error(f'{frame.name}: {error}', throttle_duration_sec=5)
             return self._type()
 
     def publish(self, message: Any, frame: Frame, header: Any) -> None:
@@ -48,12 +56,8 @@ class CameraOutput:
                 info.binning_x,
                 info.binning_y,
             )
-            for name in 'dkrp':  # ROS 1 spells these in capitals.
-                setattr(
-                    copy,
-                    name,
-                    getattr(info, name if hasattr(info, name) else name.upper()).tolist(),
-                )
+            for name in 'dkrp':
+                setattr(copy, name, camera_info_array(info, name))
             for name in copy.roi.get_fields_and_field_types():
                 setattr(copy.roi, name, getattr(info.roi, name))
             self._info.publish(copy)

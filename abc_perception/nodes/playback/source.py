@@ -1,16 +1,18 @@
-"""The `source` node: a camera driver for a device, video, folder or bag."""
+"""The `source` node: a camera driver for a live camera, a video, a folder or a bag."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from rclpy.node import Node
 
 from abc_perception.errors import InputError
+from abc_perception.frames.addresses import live_address
+from abc_perception.frames.calibration import read_calibration
 from abc_perception.frames.pacing import Pacer
-from abc_perception.frames.sources import read_frames
+from abc_perception.frames.sources import Frame, live_frames, read_frames
 from abc_perception.nodes.perception.settings import PerceptionSettings, check_topic
 from abc_perception.nodes.playback.camera_output import CameraOutput
 from abc_perception.nodes.support.parameters import Parameters
@@ -25,35 +27,29 @@ _DISCOVERY_TIME = 0.5
 class SourceSettings:
     """The node's parameters."""
 
-    source: Annotated[str, 'A camera device or its number, a video, a folder or a bag'] = '0'
+    source: Annotated[str, 'A device, pipeline or stream, or a video, folder or bag'] = '0'
     image_topic: Annotated[str, 'The topic to publish'] = PerceptionSettings.image_topic
+    calibration: Annotated[str, 'A calibration YAML to publish as camera_info'] = ''
     bag_topic: Annotated[str, 'Which camera of a bag to play, if it has several'] = ''
     rate_hz: Annotated[float, 'The frame rate for a folder of pictures'] = 30.0
     loop: Annotated[bool, 'Start again at the end'] = False
 
     def __post_init__(self) -> None:
-        """Refuse values out of range."""
         check_topic('image_topic', self.image_topic)
         if not 0 < self.rate_hz <= 1000:
             raise InputError(f'rate_hz must be above 0 and at most 1000, not {self.rate_hz}')
-
-    @property
-    def path(self) -> Path:
-        """The source's file, folder or device."""
-        path = Path(self.source).expanduser()
-        return Path(f'/dev/video{path}') if self.source.isdecimal() and not path.exists() else path
 
 
 class SourceNode(Node):
     """Waits for a subscriber, so that no frame is lost, and stamps frames as it sends them."""
 
     def __init__(self, shutdown: Exit) -> None:
-        """Start playing."""
         super().__init__('source')
         fixed = SourceSettings.__annotations__
         self._settings = Parameters(self, SourceSettings(), fixed=fixed).current
         self._camera = CameraOutput(self, self._settings.image_topic)
-        self._shutdown = shutdown
+        self._shutdown, calibration = shutdown, self._settings.calibration
+        self._calibration = read_calibration(calibration) if calibration else None
         self._thread = shutdown.thread(self._play, ends_program=True)
 
     def close(self) -> None:
@@ -61,35 +57,48 @@ class SourceNode(Node):
         self._thread.join(timeout=2)
 
     def _play(self) -> None:
+        if address := live_address(self._settings.source):
+            for frame in live_frames(address):
+                header = header_now(self, 'camera')
+                if self._shutdown.requested:
+                    return
+                if self._camera.has_subscribers:
+                    self._publish(self._camera.message(frame), frame, header)
+        else:
+            self._play_recording(Path(self._settings.source).expanduser())
+
+    def _play_recording(self, path: Path) -> None:
         settings, shutdown = self._settings, self._shutdown
         pacer = Pacer(speed=1, rate_hz=settings.rate_hz, cancelled=lambda: shutdown.requested)
-        is_live = settings.path.is_char_device()
         while not shutdown.requested:
-            frames = read_frames(settings.path, topic=settings.bag_topic)
+            frames = read_frames(path, topic=settings.bag_topic)
             first = next(frames, None)
             if first is None:
-                raise InputError(f'{settings.path} has no readable frames')
-            while not (
-                is_live or self._camera.images.get_subscription_count() or shutdown.requested
-            ):
-                time.sleep(0.05)
-                if self._camera.images.get_subscription_count():
-                    time.sleep(_DISCOVERY_TIME)
+                raise InputError(f'{path} has no readable frames')
+            self._await_subscriber()
             for frame in chain([first], frames):
                 message = self._camera.message(frame)
-                if not is_live:
-                    pacer.wait_for(frame.time)
+                pacer.wait_for(frame.time)
                 if shutdown.requested:
                     return
-                self._camera.publish(message, frame, header_now(self, 'camera'))
+                self._publish(message, frame, header_now(self, 'camera'))
             if not settings.loop:
                 time.sleep(_DISCOVERY_TIME)
-                self.get_logger().info(f'Played {settings.path} to its end')
+                self.get_logger().info(f'Played {path} to its end')
                 return
+
+    def _await_subscriber(self) -> None:
+        while not (self._camera.images.get_subscription_count() or self._shutdown.requested):
+            time.sleep(0.05)
+            if self._camera.images.get_subscription_count():
+                time.sleep(_DISCOVERY_TIME)
+
+    def _publish(self, message: Any, frame: Frame, header: Any) -> None:
+        calibrated = replace(frame, camera_info=self._calibration or frame.camera_info)
+        self._camera.publish(message, calibrated, header)
 
 
 def main() -> int:
-    """Run the node."""
     return run(SourceNode)
 
 

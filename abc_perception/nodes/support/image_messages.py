@@ -26,9 +26,9 @@ def image_message(picture: Picture, header: Any) -> Any:
     )
 
 
-def jpeg_message(picture: Picture, header: Any) -> Any:
+def jpeg_message(picture: Picture, header: Any, *, quality: int = 90) -> Any:
     """Return a CompressedImage."""
-    data = cv2.imencode('.jpg', picture, [cv2.IMWRITE_JPEG_QUALITY, 90])[1]
+    data = cv2.imencode('.jpg', picture, [cv2.IMWRITE_JPEG_QUALITY, quality])[1]
     return CompressedImage(
         header=header, format='bgr8; jpeg compressed bgr8', data=byte_array(data)
     )

@@ -254,6 +254,7 @@ def test_parameters_are_described_and_checked_at_run_time(graph, probe, tmp_path
         ({'threshold': 'high'}, 'threshold must be a number'),
         ({'treshold': 0.5}, 'Did you mean "threshold"'),
         ({'image_topic': 'my camera'}, 'image_topic'),
+        ({'source': '/dev/null'}, 'camera_ros'),
     ],
 )
 def test_a_bad_setting_is_refused_at_start_up(graph, log, parameters, cause):
@@ -296,7 +297,7 @@ def test_signals_end_it_cleanly_in_mid_stream(graph, probe, log, signals):
 
 
 def test_the_parameter_file_shows_every_default():
-    chosen_by_launch = {'source': ('source', 'image_topic')}
+    chosen_by_launch = {'source': ('source', 'image_topic', 'calibration')}
     for node, defaults in {
         'perception': PerceptionSettings(),
         'brake_guard': GuardSettings(),

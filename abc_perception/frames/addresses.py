@@ -1,0 +1,33 @@
+"""Tell live cameras from recordings. The launch files import this, so it needs nothing from pip."""
+
+import os
+import re
+from pathlib import Path
+
+
+def live_address(source: str) -> str | None:
+    """Return what OpenCV should open, or None if the source is a recording.
+
+    Live are a device or its number, a named pipe, a stream's URL and a GStreamer pipeline.
+    """
+    path = os.path.expanduser(source)  # noqa: PTH111
+    if os.path.exists(path):  # noqa: PTH110 (Path.exists raises for a long pipeline)
+        is_live = Path(path).is_char_device() or Path(path).is_fifo()
+        return str(Path(path).absolute()) if is_live else None
+    if source.isdecimal():
+        return f'/dev/video{source}'
+    return source if source.startswith('/dev/') or is_url(source) or '!' in source else None
+
+
+def is_url(address: str) -> bool:
+    return bool(re.match(r'[A-Za-z][\w+.-]*://', address))
+
+
+def is_pipeline(address: str) -> bool:
+    """Whether a live address is a GStreamer pipeline."""
+    return not (address.startswith('/') or is_url(address))
+
+
+def without_password(address: str) -> str:
+    """Return the address as it may be shown in a log."""
+    return re.sub(r'(://[^/:\s]*:)[^/\s]*@', r'\1***@', address)

@@ -1,0 +1,52 @@
+"""Read the YAML file that ROS's camera_calibration writes."""
+
+import math
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+from abc_perception.errors import InputError
+from abc_perception.yaml_file import read_yaml
+
+_IDENTITY = [1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0]
+
+
+def read_calibration(name: str) -> Any:
+    """Return an object with a CameraInfo's fields. `name` is a path or a `file://` URL."""
+    path = Path(name.removeprefix('file://')).expanduser()
+    content = read_yaml(path)
+
+    def numbers(key: str, count: int | None, default: list[float] | None = None) -> list[float]:
+        entry = content.get(key, default)
+        values = entry.get('data') if isinstance(entry, dict) else entry
+        if not (isinstance(values, list) and all(map(_is_number, values))) or (
+            count and len(values) != count
+        ):
+            raise InputError(
+                f'{path} is no camera calibration: {key} must have a "data" list of '
+                f'{count or "finite"} numbers'
+            )
+        return [float(value) for value in values]
+
+    k = numbers('camera_matrix', 9)
+    width, height = content.get('image_width', 0), content.get('image_height', 0)
+    if not all(_is_number(side) and 1 <= side < 2**32 for side in (width, height)):
+        raise InputError(f'{path} is no camera calibration: it needs image_width and image_height')
+    if min(k[0], k[4]) <= 0:
+        raise InputError(f'{path} has no focal length in its camera_matrix: calibrate the camera')
+    return SimpleNamespace(
+        width=int(width),
+        height=int(height),
+        distortion_model=str(content.get('distortion_model', 'plumb_bob')).strip().lower(),
+        d=numbers('distortion_coefficients', None),
+        k=k,
+        r=numbers('rectification_matrix', 9, _IDENTITY),
+        p=numbers('projection_matrix', 12, [*k[:3], 0, *k[3:6], 0, *k[6:], 0]),
+        binning_x=0,
+        binning_y=0,
+        roi=SimpleNamespace(x_offset=0, y_offset=0, width=0, height=0, do_rectify=False),
+    )
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, int | float) and math.isfinite(value)

@@ -1,0 +1,66 @@
+"""Read a camera device, a named pipe, a network stream or a GStreamer pipeline through OpenCV."""
+
+import os
+from collections.abc import Generator
+from pathlib import Path
+
+import cv2
+
+from abc_perception.arrays import Picture
+from abc_perception.errors import InputError
+from abc_perception.frames.addresses import is_pipeline, is_url, without_password
+
+_SINK = 'videoconvert ! video/x-raw,format=BGR ! appsink drop=true max-buffers=1 sync=false'
+_TIMEOUT_MS = 5000
+_TO_BGR = {1: cv2.COLOR_GRAY2BGR, 4: cv2.COLOR_BGRA2BGR}
+
+
+def live_pictures(address: str) -> Generator[Picture, None, None]:
+    """Yield pictures as they come. It never ends, but raises InputError when they stop."""
+    capture, has_worked = _open(address), False
+    try:
+        while (pixels := capture.read()[1]) is not None:
+            has_worked = True
+            conversion = _TO_BGR.get(pixels.shape[2] if pixels.ndim == 3 else 1)
+            yield pixels if conversion is None else cv2.cvtColor(pixels, conversion)
+    finally:
+        capture.release()
+    problem = 'stopped giving frames' if has_worked else f'gives no frames: {_advice(address)}'
+    raise InputError(f'the camera {without_password(address)} {problem}')
+
+
+def _open(address: str) -> cv2.VideoCapture:
+    if is_pipeline(address):
+        if not cv2.videoio_registry.hasBackend(cv2.CAP_GSTREAMER):
+            raise InputError(
+                f'source is a GStreamer pipeline, but the OpenCV in {Path(cv2.__file__).parent} '
+                "was built without GStreamer, as pip's is. Use apt's python3-opencv or JetPack's, "
+                'or give the pipeline to the gscam driver'
+            )
+        pipeline = address if 'appsink' in address else f'{address} ! {_SINK}'
+        return cv2.VideoCapture(pipeline, cv2.CAP_GSTREAMER)
+    if is_url(address) or Path(address).is_fifo():
+        # Each further decoding thread holds one more frame back.
+        os.environ.setdefault('OPENCV_FFMPEG_THREADS', '1')
+        timeouts = [
+            *(cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, _TIMEOUT_MS),
+            *(cv2.CAP_PROP_READ_TIMEOUT_MSEC, _TIMEOUT_MS),
+        ]
+        return cv2.VideoCapture(address, cv2.CAP_FFMPEG, timeouts)
+    capture = cv2.VideoCapture(address, cv2.CAP_V4L2)
+    capture.set(cv2.CAP_PROP_BUFFERSIZE, 2)
+    return capture
+
+
+def _advice(address: str) -> str:
+    if is_pipeline(address):
+        return 'try the pipeline with gst-launch-1.0'
+    if is_url(address) or Path(address).is_fifo():
+        return 'check that the stream runs, and its address'
+    if not Path(address).exists():
+        return 'there is no such device. Is it unplugged?'
+    return (
+        'is it in use, or are you not in the group "video"? A ribbon (CSI) camera cannot be read '
+        'this way: use the camera_ros driver on a Pi, and on a Jetson gscam or an '
+        'nvarguscamerasrc pipeline'
+    )

@@ -1,0 +1,70 @@
+import math
+import queue
+import threading
+
+import pytest
+
+from abc_perception.frames.dispatch import Dispatcher
+
+
+class Bench:
+    """Frames are text. Those that start with "sign" have a later step, which waits for `gate`."""
+
+    def __init__(self):
+        self.events, self.gate, self.timeout = queue.Queue(), threading.Event(), math.inf
+        self.dispatcher = Dispatcher(
+            self.answer, lambda: self.note('silence'), lambda: self.timeout
+        )
+        self.worker = threading.Thread(target=self.dispatcher.work, name='worker', daemon=True)
+        self.worker.start()
+
+    def note(self, event):
+        self.events.put((event, threading.current_thread() is self.worker))
+
+    def answer(self, frame):
+        self.note(frame)
+        if frame.startswith('sign'):
+            yield
+            self.gate.wait(30)
+            self.note(f'rest of {frame}')
+
+    def next(self, count):
+        return [self.events.get(timeout=30) for _ in range(count)]
+
+
+@pytest.fixture
+def bench():
+    bench = Bench()
+    yield bench
+    bench.gate.set()
+    bench.dispatcher.close()
+    bench.worker.join(30)
+    assert not bench.worker.is_alive()
+
+
+def test_level_1_runs_in_place_and_the_newest_frame_follows_the_later_levels(bench):
+    dropped = [bench.dispatcher.submit(frame, now) for now, frame in enumerate(['sign', 'b', 'c'])]
+    assert dropped == [False, False, True]
+    assert bench.dispatcher.has_newer_frame
+    bench.gate.set()
+    assert bench.next(3) == [('sign', False), ('rest of sign', True), ('c', True)]
+
+
+def test_frames_that_come_faster_than_level_1_go_to_the_worker(bench):
+    bench.dispatcher.submit('a', 5)
+    bench.dispatcher.submit('b', 5)
+    assert bench.next(2) == [('a', False), ('b', True)]
+
+
+def test_silence_is_reported_again_and_again_until_a_frame_comes(bench):
+    bench.timeout = 0.01
+    assert bench.next(2) == [('silence', True)] * 2
+    bench.timeout = math.inf
+    bench.dispatcher.submit('a', 0)
+    assert not bench.dispatcher.is_silent
+
+
+def test_a_closed_dispatcher_answers_nothing(bench):
+    bench.dispatcher.close()
+    bench.dispatcher.submit('a', 0)
+    assert bench.events.empty()

@@ -1,0 +1,110 @@
+import signal
+import subprocess
+import sys
+
+import cv2
+import numpy as np
+import pytest
+from abc_msgs.msg import BrakeState
+from abc_msgs.msg import HierarchicalPrediction as Prediction
+from rclpy.qos import DurabilityPolicy, QoSProfile
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image
+from std_msgs.msg import Bool, String
+
+from abc_perception.frames.decoding import decode_message
+from abc_perception.sim.pipe_camera import PipeCamera
+from abc_perception.vision.annotation import GREEN, RED
+from abc_perception.wire.topics import UNCHANGED_TOPIC
+from drawn import frame_with, stop_frame
+from rig import Rig, is_ok
+
+CALIBRATION = """
+image_width: 640
+image_height: 480
+camera_matrix: {data: [560, 0, 320, 0, 560, 240, 0, 0, 1]}
+distortion_coefficients: {data: [0, 0, 0, 0, 0]}
+"""
+
+
+def test_its_own_camera_is_read_published_on_demand_and_found_again(graph, probe, tmp_path):
+    (tmp_path / 'ost.yaml').write_text(CALIBRATION)
+    camera = PipeCamera(tmp_path / 'camera', [stop_frame()], rate_hz=10)
+    settings = {'source': str(camera.path), 'calibration': str(tmp_path / 'ost.yaml')}
+    node = graph.start('perception', settings | {'sign_size_m': 0.1})
+    levels = probe.collect(Prediction, 'abc/level3')
+    (sign,) = probe.next(levels, is_ok).signs
+    assert (sign.label, sign.distance) == ('stop', pytest.approx(1, rel=0.12))
+    assert probe.node.count_subscribers(f'{graph.namespace}/camera/image_raw') == 0
+
+    images = probe.collect(Image, 'camera/image_raw')
+    infos = probe.collect(CameraInfo, 'camera/camera_info')
+    assert np.abs(decode_message(probe.next(images)).astype(int) - stop_frame()).mean() < 5
+    assert probe.next(infos).k[0] == 560
+    probe.until(lambda: any(level.header == images[-1].header for level in levels))
+
+    camera.close()
+    probe.next(levels, lambda message: message.status == Prediction.NO_CAMERA)
+    camera = PipeCamera(camera.path, [frame_with()], rate_hz=10)
+    probe.next(levels, lambda message: is_ok(message) and not message.signs)
+    node.send_signal(signal.SIGINT)
+    assert node.wait(30) == 0
+    camera.close()
+
+
+def test_any_image_type_any_mounting_and_a_repeated_picture(graph, probe):
+    graph.start('perception', {'rotate': 90, 'swap_red_blue': True})
+    rig, unchanged = Rig(probe, CompressedImage).connect(), []
+    latched = QoSProfile(depth=10, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+    probe.node.create_subscription(Bool, UNCHANGED_TOPIC, unchanged.append, latched)
+    sideways = cv2.rotate(stop_frame()[..., ::-1], cv2.ROTATE_90_COUNTERCLOCKWISE)
+    answer = rig.ask(sideways)[2]
+    assert (answer.label, answer.image_width, answer.image_height) == ('stop', 640, 480)
+    assert answer.signs[0].roi.x_offset == pytest.approx(440, abs=6)
+
+    probe.until(lambda: unchanged and not unchanged[-1].data)
+    assert is_ok(rig.ask(sideways)[0])
+    probe.until(lambda: unchanged[-1].data)
+    sideways[:8, :8] = 0
+    rig.ask(sideways)
+    probe.until(lambda: not unchanged[-1].data)
+
+
+def test_a_topic_of_another_type_is_named(graph, probe):
+    graph.start('perception', {'image_topic': 'text'})
+    probe.publisher(String, 'text')
+    status = Rig(probe).status(lambda s: 'carries' in s.message and 'none' not in s.message)
+    assert 'carries std_msgs/msg/String.' in status.message
+    assert status.message.endswith(f'with a publisher: {graph.namespace}/camera/image_raw')
+
+
+def test_the_compressed_debug_image_is_small_and_shows_the_guard_and_blindness(graph, probe):
+    def next_with_banner(colour):
+        def has_it(message):
+            return np.abs(decode_message(message)[-6, -6].astype(int) - colour).max() < 20
+
+        return probe.next(pictures, has_it)
+
+    graph.start('perception')
+    rig, guard = Rig(probe), probe.publisher(BrakeState, 'abc/brake')
+    pictures = probe.collect(CompressedImage, 'abc/debug_image/compressed')
+    stream = rig.stream(np.zeros((480, 640, 3), np.uint8), 0.1)
+    next_with_banner(RED)
+    stream.cancel()
+    rig.stream(stop_frame(), 0.1)
+    state = BrakeState(state=BrakeState.CLEAR)
+    probe.every(0.05, lambda: guard.publish(state))
+    assert len(next_with_banner(GREEN).data) < 50_000
+    state = BrakeState(state=BrakeState.STOPPED, reason='stop')
+    next_with_banner(RED)
+
+
+def test_a_warm_up_that_raises_is_a_refusal(graph):
+    code = (
+        'from abc_perception.nodes.perception.node import Pipeline, main\n'
+        'def fail(_): raise RuntimeError("out of GPU memory")\n'
+        'Pipeline.warm_up = fail\n'
+        'raise SystemExit(main())'
+    )
+    run = subprocess.run([sys.executable, '-c', code], capture_output=True, text=True, timeout=60)
+    assert run.returncode == 2
+    assert 'error: the model fails to run on cpu: out of GPU memory' in run.stderr
