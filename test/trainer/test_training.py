@@ -118,7 +118,8 @@ def test_a_foreign_sign_may_be_anything_but_urgent():
 
 
 def test_mined_boxes_are_labelled_by_their_overlap():
-    scene = Scene(np.zeros((200, 200, 3)), np.array([[10.0, 10, 50, 50]]), np.array([14]))
+    noise = np.random.default_rng(0).integers(0, 256, (200, 200, 3), np.uint8)
+    scene = Scene(noise, np.array([[10.0, 10, 50, 50]]), np.array([14]))
     boxes = np.array([[11.0, 11, 52, 52], [30, 10, 70, 50], [100, 100, 140, 140]])
     labels, offsets = label_candidates(boxes, scene)
     assert labels.tolist() == [14, AMBIGUOUS, BACKGROUND]

@@ -21,7 +21,7 @@ class Lamp:
 
 def draw_light(canvas: Canvas, label: str | None, style: Style) -> list[Lamp]:
     """Paint a housing as tall as the canvas, and return the lamps that are on. None has none."""
-    half_width, pale = style.between(0.3, 0.5), style.sometimes(0.3)
+    half_width, pale = style.between(0.3, 0.5), style.sometimes(0.36)
     grey, amber = style.between(5, 65), (style.between(0, 70), style.between(140, 210), 235.0)
     wood = _mixed(style.white, (110, 175, 220), style.between(0.3, 1))
     if pale:
@@ -36,14 +36,18 @@ def draw_light(canvas: Canvas, label: str | None, style: Style) -> list[Lamp]:
         canvas.fill(rectangle(half_width, 1, corner), housing)
 
     pitch = style.between(0.54, 0.68)
-    radius = min(half_width * 0.88, pitch * 0.48) * style.between(0.66 if pale else 0.75, 1)
+    radius = min(half_width * 0.88, pitch * 0.48) * style.between(0.58 if pale else 0.75, 1)
     green = style.between(20, 170), style.between(170, 255), style.between(0, 90)
     colours = [_mixed(style.red, (50, 40, 255), 0.6), style.yellow, green]
     if pale and style.sometimes(0.5):
-        colours[2] = _mixed(green, (0, 0, 0), 0.4)
+        colours[2] = _mixed(green, (0, 0, 0), style.between(0.2, 0.6))
+    elif not pale and style.sometimes(0.3):  # Printed lamps are dim.
+        colours = [_mixed(colour, (60, 50, 60), style.between(0.1, 0.5)) for colour in colours]
     places = [-pitch, 0, pitch]
     if label != 'yellow_light' and style.sometimes(0.08):
-        places = [-0.47, np.nan, 0.47]
+        elif not pale and style.sometimes(0.3):  # Printed lamps are dim.
+        colours = [_mixed(colour, (60, 50, 60), style.between(0.1, 0.5)) for colour in colours]
+    places = [-0.47, np.nan, 0.47]
     on = {LIGHTS.index(label)} if label else set()
     if label == 'yellow_light' and style.sometimes(0.2):
         on.add(0)

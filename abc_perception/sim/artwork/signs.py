@@ -128,7 +128,7 @@ def _mandatory(canvas: Canvas, label: str, style: Style) -> None:
         strokes = [(0.14, arc(0, 0, radius, radius, start, start - sweep)) for start in starts]
     elif label in pictograms.OTHER_ARROWS:
         strokes = style.one_of(strokes, strokes, *pictograms.OTHER_ARROWS[label])
-    weight, barbed = style.between(0.7, 1.3), style.sometimes(0.35)
+    weight, barbed = style.between(0.55, 1.35), style.sometimes(0.35)
     for width, path in moved(strokes, 0, 0, style.between(0.9, 1.1) * (1 - style.rim / 2)):
         canvas.arrow(path, width * weight, style.white, head=width, barbed=barbed)
 

@@ -6,9 +6,12 @@ import cv2
 import numpy as np
 
 from abc_perception.arrays import Array, Picture
+from abc_perception.sim.artwork.canvas import DISC, Canvas, rectangle
+from abc_training.data.labels import BACKGROUND
+from abc_training.data.sprites import Sprite
 from abc_training.data.styles import any_colour
 
-_TILE = 128
+_TILE, _CUT_OUT = 128, 48
 
 
 class Backdrops:
@@ -33,6 +36,21 @@ class Backdrops:
                 picture, [ends], False, any_colour(rng), int(rng.integers(1, 9)), cv2.LINE_AA
             )
         return picture
+
+    def cut_out(self, rng: np.random.Generator) -> Sprite:
+        """Cut a shape out of the clutter. Without these, being pasted would give a sign away."""
+        canvas, kind = Canvas(_CUT_OUT), rng.integers(4)
+        if kind == 0:
+            outline = DISC * (rng.uniform(0.4, 1), 1)
+        elif kind == 1:
+            outline = rectangle(rng.uniform(0.3, 1), 1, rng.uniform(0, 0.3))
+        else:
+            outline = DISC[:-1:4] * rng.uniform(0.35, 1, (8, 1))
+        canvas.fill(outline[:, ::-1] if rng.random() < 0.3 else outline, (255, 255, 255))
+        side = int(rng.integers(12, 90))
+        piece = cv2.resize(self._piece(side, side, rng), (_CUT_OUT, _CUT_OUT))
+        pixels = cv2.multiply(cv2.cvtColor(piece, cv2.COLOR_BGR2BGRA), canvas.pixels, scale=1 / 255)
+        return Sprite(BACKGROUND, pixels)
 
     def _piece(self, width: int, height: int, rng: np.random.Generator) -> Picture:
         kind = rng.random()

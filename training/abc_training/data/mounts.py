@@ -51,7 +51,7 @@ def mount(sprite: Sprite, rng: np.random.Generator) -> Iterator[Layer]:
             sprite.pixels[..., 3], np.array([*material, 255], np.float32)[:, None] / 255
         )
         yield silhouette, (x - half, y - half, x + half, y + half)
-    if is_light and rng.random() < 0.15:  # A roof or a knob.
+    if is_light and rng.random() < 0.2:  # A roof or a knob.
         half, gap = rng.uniform(0.3, 0.7), rng.uniform(0, 0.2)
         yield _plain(STANDARD.black), (-half, -1.25 - gap, half, -1 - gap)
 

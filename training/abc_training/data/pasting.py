@@ -58,8 +58,8 @@ class Placement:
     def _dullness(self) -> Array:
         """Return the colour matrix of a cheap print, with the room mirrored in its gloss."""
         rng, matrix = self._rng, np.eye(4)
-        saturation = rng.uniform(0.45, 1) if rng.random() < 0.45 else 1
-        veil = rng.uniform(0, 0.35) if rng.random() < 0.25 else 0
+        saturation = rng.uniform(0.33, 1) if rng.random() < 0.5 else 1
+        veil = rng.uniform(0, 0.45) if rng.random() < 0.3 else 0
         matrix[:3, :3] = (1 - veil) * (saturation * np.eye(3) + (1 - saturation) * _LUMA)
         matrix[:3, 3] = veil * rng.uniform(0.4, 0.9)
         return matrix

@@ -19,6 +19,7 @@ from abc_training.data.sprites import Sprites
 
 SIDE = 256
 _SIZES, _CLOSE_UP = (11, 92), (92, 220)
+_LEAST_CONTRAST = 5
 
 
 @dataclass(frozen=True)
@@ -32,13 +33,17 @@ class Scene:
     """The length of the blur that was added, in pixels."""
 
     def legible(self, pixel: float = 1) -> Array:
-        """Say which boxes are large enough for their blur. A frame's pixel is `pixel` of ours."""
-        sides = sizes(self.boxes)
-        longer, shorter = sides.max(axis=1), sides.min(axis=1)
+        """Say which boxes are large and distinct enough to read. A frame's pixel is `pixel` here."""
+        shorter, longer = np.sort(sizes(self.boxes)).T
+        corners = self.boxes.clip(0).round().astype(int).tolist()
+        patches = (self.picture[y1:y2, x1:x2] for x1, y1, x2, y2 in corners)
+        contrast = np.array(
+            [cv2.meanStdDev(patch)[1].max() if patch.size else 0 for patch in patches]
+        )
         return np.asarray(
-            (longer >= 8 * pixel + 1.2 * self.blur)
+            (longer >= max(8 * pixel + 1.2 * self.blur, 10 * pixel))
             & (shorter >= 4 * pixel + 0.6 * self.blur)
-            & (longer >= 10 * pixel)
+            & (contrast >= _LEAST_CONTRAST)
         )
 
     def halved(self) -> 'Scene':
@@ -75,15 +80,15 @@ class SceneMaker:
     def make(self, rng: np.random.Generator, *, halved: bool = False, empty: bool = False) -> Scene:
         """Compose a SIDE x SIDE scene, or one of half the size, as the proposer sees frames.
 
-        Nothing is pasted into an `empty` one.
+        No sign is pasted into an `empty` one.
         """
         grey = rng.random() < self.grey_share
         if self.roads and rng.random() < 0.36:
             scene = self._road(rng)
         else:
             scene = Scene(self.backdrops.make(SIDE, rng), np.empty((0, 4)), np.empty(0, int))
-        if not empty:
-            scene = self._furnished(scene, rng, grey=grey)
+        if not (empty and scene.labels.size):
+            scene = self._furnished(scene, rng, grey=grey, empty=empty)
         # Small frames are searched at full size, and so with the camera's faults at full size.
         if halved and rng.random() < 0.25:
             return scene.halved().degraded(rng, grey=grey)
@@ -109,10 +114,12 @@ class SceneMaker:
         scene = Scene(picture, boxes[inside], road.labels[inside])
         return scene if inside.any() or rng.random() < 0.6 else scene.turned_and_recoloured(rng)
 
-    def _furnished(self, scene: Scene, rng: np.random.Generator, *, grey: bool) -> Scene:
+    def _furnished(
+        self, scene: Scene, rng: np.random.Generator, *, grey: bool, empty: bool
+    ) -> Scene:
         """Paste sprites beside each other. All mounts come first, so that none hides a sign."""
         placed, taken = [], np.empty((0, 4))
-        for _ in range(rng.integers(4, 11)):
+        for _ in range(rng.integers(3) if empty else rng.integers(5, 13)):
             low, high = _SIZES if rng.random() < 0.975 else _CLOSE_UP
             side = low * (high / low) ** rng.random()
             centre = rng.uniform(0.2 * side, SIDE - 0.2 * side, 2)
@@ -124,7 +131,9 @@ class SceneMaker:
                 or intersections(with_mount[None], scene.boxes).any()
             ):
                 continue
-            sprite = self.sprites(rng)
+            sprite = (
+                self.backdrops.cut_out(rng) if empty or rng.random() < 0.2 else self.sprites(rng)
+            )
             if grey and sprite.needs_colour:
                 continue
             if sprite.name in LIGHTS:  # They are narrow, so they must be taller to be seen.

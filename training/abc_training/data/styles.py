@@ -48,7 +48,7 @@ def any_style(rng: np.random.Generator) -> Style:
     blue, green = rng.uniform(95, 255), rng.uniform(70, 170)
     return Style(
         red=_ink(rng, (0.7 * fade, fade, 140 + fade / 2), (fade + 55, fade + 25, 255)),
-        blue=_ink(rng, (blue, 0.03 * blue, 0), (blue, 0.62 * blue, 0.33 * blue)),
+        blue=_ink(rng, (blue, 0.03 * blue, 0), (blue, 0.68 * blue, 0.42 * blue)),
         yellow=_ink(rng, (0, 155, 205), (110, 230, 255)),
         green=_ink(rng, (0.35 * green, green, 0), (0.95 * green, green, 0.5 * green)),
         white=_ink(rng, (paper - 15, paper - 5, paper), (paper + 10, paper + 10, paper + 10)),

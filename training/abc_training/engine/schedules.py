@@ -1,7 +1,7 @@
 """How long and how fast a network trains."""
 
 import torch
-from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat
 from torch import nn
 
 from abc_training.engine.muon import Muon
@@ -11,7 +11,8 @@ from abc_training.engine.sections import Section
 class Pace(Section):
     """The length of a run, and its learning rate."""
 
-    epochs: PositiveInt
+    epochs: NonNegativeInt
+    """With 0, the network stays as it starts."""
     batch_size: int = Field(ge=8)
     learning_rate: PositiveFloat
 

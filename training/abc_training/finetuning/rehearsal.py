@@ -7,9 +7,7 @@ import numpy as np
 
 from abc_perception.arrays import Array, Picture
 from abc_perception.sim.artwork.vocabulary import LABELS
-from abc_perception.vision.boxes import intersections
 from abc_training.data.foreign_signs import foreign_sign
-from abc_training.data.labels import BACKGROUND
 from abc_training.data.lookalikes import distractor
 from abc_training.data.scenes import Scene
 from abc_training.data.sprites import CLASS_ODDS, Sprite, drawn_sprite
@@ -37,7 +35,6 @@ class MixedSprites:
             drawings[class_id].append(sprite)
         # One piece of artwork counts as much as all photos of its class.
         self._own = [*own.items(), *drawings.items()]
-        self._places = part.frames + part.empty
         self._kept = list(kept.items())
         odds = CLASS_ODDS[list(kept.values())]
         self._odds = odds / max(odds.sum(), 1)
@@ -52,9 +49,6 @@ class MixedSprites:
             return drawn_sprite(LABELS[old_id], class_id, rng)
         if kind < 0.74:
             return foreign_sign(rng, real=False)
-        # Pieces of the hall are pasted too, or a pasted edge would give a sign away.
-        if kind < 0.81 and (patch := _patch(self._places, rng)) is not None:
-            return Sprite(BACKGROUND, cut_out(patch))
         return distractor(rng)
 
 
@@ -65,15 +59,3 @@ def _boxed_signs(frames: list[Scene]) -> Iterator[tuple[int, Picture]]:
             picture = scene.picture[y1:y2, x1:x2]
             if class_id >= 0 and picture.size and max(picture.shape[:2]) >= _SMALLEST_CUT_OUT:
                 yield int(class_id), picture
-
-
-def _patch(places: list[Scene], rng: np.random.Generator) -> Picture | None:
-    if not places:
-        return None
-    scene = places[rng.integers(len(places))]
-    extent = np.array(scene.picture.shape[1::-1])
-    size = np.minimum(rng.integers(20, 70, 2), extent)
-    x, y = corner = rng.integers(extent - size + 1)
-    if intersections(np.array([[*corner, *(corner + size)]]), scene.boxes).any():
-        return None
-    return scene.picture[y : y + size[1], x : x + size[0]]

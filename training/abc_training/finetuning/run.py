@@ -52,7 +52,12 @@ class Finetuning:
         sprites = MixedSprites(self._part, material.artwork, self._kept)
         self.scenes = SceneMaker(
             frames + self._part.empty,
-            Backdrops(drawn_clutter(self._rng(0), 150, SIDE)),
+            Backdrops(
+                [
+                    *drawn_clutter(self._rng(0), 150, SIDE),
+                    *(s.picture for s in self._part.empty[::4]),
+                ]
+            ),
             sprites,
             0 if base.needs_colour else _GREY_SHARE,
         )

@@ -111,7 +111,7 @@ def _compose(
     boxes = np.tile(np.array((-99, -99, -90, -90), np.float32), (count, _MOST_SIGNS, 1))
     wanted = np.zeros((count, _MOST_SIGNS), bool)
     for index in trange(count, desc='composing scenes', leave=False, disable=None):
-        scene = maker.make(rng, halved=True)
+        scene = maker.make(rng, halved=True, empty=index % 4 == 3)
         signs = np.flatnonzero(scene.labels != BACKGROUND)[:_MOST_SIGNS]
         pictures[index], boxes[index, : len(signs)] = scene.picture, scene.boxes[signs]
         wanted[index, : len(signs)] = ((scene.labels >= 0) & scene.legible(pixel=0.5))[signs]
