@@ -45,9 +45,7 @@ def draw_light(canvas: Canvas, label: str | None, style: Style) -> list[Lamp]:
         colours = [_mixed(colour, (60, 50, 60), style.between(0.1, 0.5)) for colour in colours]
     places = [-pitch, 0, pitch]
     if label != 'yellow_light' and style.sometimes(0.08):
-        elif not pale and style.sometimes(0.3):  # Printed lamps are dim.
-        colours = [_mixed(colour, (60, 50, 60), style.between(0.1, 0.5)) for colour in colours]
-    places = [-0.47, np.nan, 0.47]
+        places = [-0.47, np.nan, 0.47]
     on = {LIGHTS.index(label)} if label else set()
     if label == 'yellow_light' and style.sometimes(0.2):
         on.add(0)

@@ -33,7 +33,7 @@ class Scene:
     """The length of the blur that was added, in pixels."""
 
     def legible(self, pixel: float = 1) -> Array:
-        """Say which boxes are large and distinct enough to read. A frame's pixel is `pixel` here."""
+        """Say which boxes are large and clear enough to read. A frame's pixel is `pixel` here."""
         shorter, longer = np.sort(sizes(self.boxes)).T
         corners = self.boxes.clip(0).round().astype(int).tolist()
         patches = (self.picture[y1:y2, x1:x2] for x1, y1, x2, y2 in corners)
