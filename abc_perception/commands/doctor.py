@@ -8,11 +8,23 @@ from importlib import import_module
 import cv2
 import numpy as np
 
-from abc_perception.commands.options import add_device, add_model, positive
-from abc_perception.errors import FrameError, explain_import_error
-from abc_perception.frames.decoding import decode_message
-from abc_perception.nodes.doctor.checkup import Finding, check_buffers, check_model, check_stream
-from abc_perception.vision.blindness import check_has_features, check_searchable
+from abc_perception.bundle import Bundle
+from abc_perception.commands.options import (
+    add_device,
+    add_model,
+    add_mounting,
+    mounting_from,
+    positive,
+)
+from abc_perception.errors import explain_import_error
+from abc_perception.nodes.doctor.checkup import (
+    Finding,
+    check_buffers,
+    check_model,
+    check_stream,
+    pipeline_for,
+)
+from abc_perception.nodes.doctor.view_check import check_view
 from abc_perception.wire.health import Severity
 from abc_perception.wire.topics import DEFAULT_IMAGE_TOPIC
 from abc_perception.wire.transport import receive_buffer_limit
@@ -26,6 +38,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         '--seconds', default=5, type=positive, help='to listen to it for (default: 5)'
     )
     parser.add_argument('--no-camera', action='store_true', help='skip ROS and the camera')
+    add_mounting(parser)
     add_model(parser)
     add_device(parser)
 
@@ -44,7 +57,8 @@ def run(options: Namespace) -> int:
 def _findings(options: Namespace) -> Iterator[Finding]:
     versions = f'numpy {np.__version__}, OpenCV {cv2.__version__}'
     yield Finding(Severity.OK, 'python', f'{sys.executable} {sys.version.split()[0]}, {versions}')
-    yield from check_model(options.model, options.device)
+    model_findings = list(check_model(options.model, options.device))
+    yield from model_findings
     if options.no_camera:
         return
     try:
@@ -59,19 +73,7 @@ def _findings(options: Namespace) -> Iterator[Finding]:
     if install.severity != Severity.ERROR:
         yield from check_buffers(receive_buffer_limit())
         sample = sample_camera(options.topic, options.seconds)
-        if sample.last_frame:
-            yield _picture(sample.topic, sample.last_frame)
+        if sample.last_frame and all(f.severity != Severity.ERROR for f in model_findings):
+            pipeline = pipeline_for(Bundle.load(options.model), options.device)
+            yield from check_view(pipeline, sample.topic, sample.last_frame, mounting_from(options))
         yield from check_stream(sample)
-
-
-def _picture(topic: str, message: object) -> Finding:
-    encoding = getattr(message, 'encoding', None) or getattr(message, 'format', '')
-    try:
-        picture = decode_message(message)
-        check_searchable(picture)
-        check_has_features(picture)
-    except FrameError as error:
-        fix = 'uncover the lens, and set the driver to a colour format such as rgb8 or yuyv'
-        return Finding(Severity.ERROR, 'camera', f'{topic} ({encoding}): {error}', fix)
-    size = f'{picture.shape[1]}x{picture.shape[0]}'
-    return Finding(Severity.OK, 'camera', f'{topic} is {size} {encoding}')

@@ -1,10 +1,11 @@
-"""Judge an install and a camera, and say how to mend what is wrong."""
+"""Judge an install and a camera, and say how to fix what is wrong."""
 
 import shutil
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from statistics import median
+from typing import Any
 
 from abc_perception.braking.settings import BrakeSettings
 from abc_perception.bundle import Bundle
@@ -43,8 +44,15 @@ class CameraSample:
     stamps: list[int] = field(default_factory=list)
     ages_ms: list[float] = field(default_factory=list)
     lost: int = 0
-    last_frame: object = None
+    last_frame: Any = None
+    repeats: int = 0
+    """How many frames had the same bytes as the one before."""
     calibrated: bool = False
+
+
+def pipeline_for(bundle: Bundle, device: str) -> Pipeline:
+    """Return a pipeline that searches whole frames, if the bundle can."""
+    return Pipeline(bundle, device=device, crops=not bundle.rejects_background)
 
 
 def check_model(model: str, device: str) -> Iterator[Finding]:
@@ -60,9 +68,9 @@ def check_model(model: str, device: str) -> Iterator[Finding]:
         text, fix = 'it cannot tell signs from background', 'run it only with crops: true'
         yield Finding(Severity.WARN, 'bundle', text, fix)
     try:
-        pipeline = Pipeline(bundle, device=device, crops=not bundle.rejects_background)
+        pipeline = pipeline_for(bundle, device)
         first, *_ = pipeline.process(wall_of([STOP]))
-    except InputError as error:
+    except Exception as error:  # ONNX Runtime's errors share no base class.
         yield Finding(Severity.ERROR, 'device', str(error))
         return
     offered = ', '.join(available_devices())
@@ -99,6 +107,9 @@ def check_stream(sample: CameraSample) -> Iterator[Finding]:
     lossy = sample.lost > 0.02 * total
     yield Finding(Severity(lossy), 'loss', text, LOSS_REMEDY if lossy else '')
     yield _stamps(sample)
+    if 0 < sample.repeats == len(sample.arrivals) - 1:
+        text = 'every frame is the same, so the brake guard stops a car that moves'
+        yield Finding(Severity.WARN, 'motion', text, 'unless it is simulated, restart the camera')
     if sample.calibrated:
         yield Finding(Severity.OK, 'calibration', 'camera_info has a focal length')
     else:

@@ -30,6 +30,7 @@ def faults(findings):
         ({'arrivals': [0]}, [('ERROR', 'rate')]),
         ({'arrivals': [0, 0.2, 0.4]}, [('WARN', 'rate')]),
         ({'arrivals': [*GOOD.arrivals, 2.5]}, [('ERROR', 'rate')]),
+        ({'repeats': 59}, [('WARN', 'motion')]),
         ({'lost': 20}, [('WARN', 'loss')]),
         ({'stamps': [0] * 60}, [('WARN', 'stamps')]),
         ({'stamps': [7] * 60}, [('ERROR', 'stamps')]),
