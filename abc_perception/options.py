@@ -20,7 +20,6 @@ class Options:
     """The signs' real width. 0 means unknown, and so no distances."""
 
     def __post_init__(self) -> None:
-        """Refuse values out of range."""
         if not 0 <= self.threshold <= 1:
             raise InputError(f'threshold must be from 0 to 1, not {self.threshold}')
         if not 0 <= self.sign_size_m <= 5:

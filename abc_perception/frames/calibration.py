@@ -18,19 +18,18 @@ def read_calibration(name: str) -> Any:
 
     def numbers(key: str, count: int | None, default: list[float] | None = None) -> list[float]:
         entry = content.get(key, default)
-        values = entry.get('data') if isinstance(entry, dict) else entry
-        if not (isinstance(values, list) and all(map(_is_number, values))) or (
-            count and len(values) != count
-        ):
+        data = entry.get('data') if isinstance(entry, dict) else entry
+        values = [_number(value) for value in data] if isinstance(data, list) else [math.nan]
+        if not all(map(math.isfinite, values)) or (count and len(values) != count):
             raise InputError(
                 f'{path} is no camera calibration: {key} must have a "data" list of '
                 f'{count or "finite"} numbers'
             )
-        return [float(value) for value in values]
+        return values
 
     k = numbers('camera_matrix', 9)
-    width, height = content.get('image_width', 0), content.get('image_height', 0)
-    if not all(_is_number(side) and 1 <= side < 2**32 for side in (width, height)):
+    width, height = (_number(content.get(key)) for key in ('image_width', 'image_height'))
+    if not (1 <= width < 2**32 and 1 <= height < 2**32):
         raise InputError(f'{path} is no camera calibration: it needs image_width and image_height')
     if min(k[0], k[4]) <= 0:
         raise InputError(f'{path} has no focal length in its camera_matrix: calibrate the camera')
@@ -48,5 +47,9 @@ def read_calibration(name: str) -> Any:
     )
 
 
-def _is_number(value: Any) -> bool:
-    return isinstance(value, int | float) and math.isfinite(value)
+def _number(value: Any) -> float:
+    """Return NaN for anything but a number, quoted or not."""
+    try:
+        return float(value)
+    except (TypeError, ValueError, OverflowError):
+        return math.nan

@@ -34,7 +34,7 @@ class Mailbox(Generic[Item]):
         return None if self.closed else item
 
     def close(self) -> None:
-        """Wake the reader for good."""
+        """Make `take` return None, now and from now on."""
         with self._changed:
             self.closed = True
             self._changed.notify()

@@ -51,11 +51,6 @@ class Lens:
         count = 4 if is_fisheye else next((n for n in _COEFFICIENT_COUNTS if n >= len(d)), 14)
         return cls(fx / width, fy / height, centre, (*d, *[0.0] * count)[:count], is_fisheye)
 
-    def distance(self, width: float, height: float, sign_size: float) -> float:
-        """Return the depth of a sign that spans these shares of the frame, at its centre."""
-        box = (0.5 - width / 2, 0.5 - height / 2, 0.5 + width / 2, 0.5 + height / 2)
-        return self.distance_to(box, (1, 1), sign_size)
-
     def distance_to(self, box: Box, frame_size: tuple[int, int], sign_size: float) -> float:
         """Return the depth of the sign in this box, in `sign_size`'s unit.
 

@@ -62,6 +62,10 @@ def test_a_sign_at_the_edge_of_a_wide_lens_has_its_distance_however_it_is_mounte
     assert lens.distance_to((x1, y1, x2, y2), size, 0.1) == pytest.approx(0.9, rel=0.03)
 
 
+def test_quoted_numbers_read_like_plain_ones(read):
+    assert read(CALIBRATION.replace('640', '"640"').replace('0.08', "'0.08'")) == read()
+
+
 def test_a_rectified_topic_uses_the_projection_matrix(read):
     topics = '/cam/image_rect_color/compressed', '/zed/rgb/rect/image', '/direct/image_raw'
     assert [is_rectified(topic) for topic in topics] == [True, True, False]

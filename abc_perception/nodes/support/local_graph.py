@@ -45,7 +45,6 @@ class LocalGraph(ExitStack):
     """Nodes in a namespace of their own, which end with the `with` block."""
 
     def __init__(self) -> None:
-        """Pick the namespace."""
         super().__init__()
         self.namespace = f'/abc_{secrets.token_hex(4)}'
 

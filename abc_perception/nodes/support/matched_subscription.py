@@ -64,7 +64,6 @@ class MatchedSubscription:
             self._subscription = self._subscribe(self._given_name)
 
     def close(self) -> None:
-        """Unsubscribe."""
         self._node.destroy_subscription(self._subscription)
 
     def _subscribe(self, topic: str) -> Any:
