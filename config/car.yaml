@@ -34,49 +34,65 @@
 /**/brake_guard:
   ros__parameters:
     # These two are read once, at start-up.
-    drive_type: twist  # twist, twist_stamped, or ackermann (AckermannDriveStamped)
-    rate_hz: 50.0      # the output repeats at least this often
+    drive_type: auto  # the planner's; or twist, twist_stamped, ackermann (AckermannDriveStamped)
+    rate_hz: 50.0     # the output repeats at least this often
 
-    # A sign counts once it is this near or this share of the frame wide, whichever comes first.
-    brake_distance_m: 1.0
-    brake_width_fraction: 0.05
+    # The camera halts at least this far before the sign, or before the line on abc/stop_line.
+    # Set it to the length of car in front of the camera, plus the way from the line to the sign.
+    stop_distance_m: 0.25
+    # The m/s² that the car can surely brake with. Too high a value makes it overshoot.
+    deceleration: 1.0
+    # Brake fully no later than when a sign is this near, or this share of the frame wide. 0 is off.
+    brake_distance_m: 0.0
+    brake_width_fraction: 0.0
 
-    # An urgent sign brakes from its first frame. Seen in confirm_frames frames, it holds the car
-    # even out of view. Until then, release_frames frames without it let the car go.
-    confirm_frames: 3
-    release_frames: 3
+    # Which signs are for this lane: those on the right, on the left or on both sides, and no
+    # farther than this from the car's path. 0 is no limit.
+    sign_side: both
+    max_sign_offset_m: 0.0
 
-    stop_time_s: 3.0   # at a stop sign, from the start of braking
-    creep_speed: 0.15  # m/s, past a yield sign
-    creep_time_s: 1.0  # after a yield sign has left the view
-    block_time_s: 5.0  # after a road-closed sign has left the view, unless the car turned away
+    # An urgent sign slows the car from its first frame. Seen for 0.09 s and in confirm_frames
+    # frames, it counts even out of view. Until then, 0.09 s and release_frames frames without it
+    # let the car go.
+    confirm_frames: 2
+    release_frames: 2
+
+    stop_time_s: 3.0   # standing still, for the action stop
+    pause_time_s: 1.0  # standing still, for the action pause
+    creep_speed: 0.15  # m/s, for the action creep
+    creep_time_s: 1.0  # creep until past the sign, and at least this long after it left the view
+    block_time_s: 5.0  # at a closed road or red light that is doubtful, or has been taken away
     speed_scale: 0.02  # m/s for each km/h: a 30 sign allows 0.6 m/s
 
     # The car stops when level 1 or the planner is silent for this long, on the steady clock.
     perception_timeout_s: 0.3
     command_timeout_s: 0.3
-    # It also stops on frames older than this. Set 0 only if the camera's clock can't be synchronised.
+    # It also stops on frames older than this, not counting a steady offset of the stamps. 0 is off.
     max_frame_age_s: 0.5
 
-    # What a label of any level means; the finest one listed wins. Your entries are added to these.
-    # Urgent signs: stop, creep, block or ignore. An urgent sign with no entry is a stop sign.
-    # Other signs: a limit in km/h, or lift.
+    # What a label of any level means: stop, pause, creep, wait, block, ignore, a limit in km/h, or
+    # lift. Your entries are added to these. An urgent sign with no entry is a stop sign.
     actions:
       stop: stop
       yield: creep
+      stop_light: wait
       road_closed: block
       no_entry: block
       no_vehicles: block
+      speed_limit_10: 10
       speed_limit_20: 20
       speed_limit_30: 30
+      speed_limit_40: 40
       speed_limit_50: 50
       speed_limit_60: 60
       speed_limit_70: 70
       speed_limit_80: 80
+      speed_limit_90: 90
       speed_limit_100: 100
       speed_limit_120: 120
       end_speed_limit_80: lift
       end_all_limits: lift
+      end_zone: lift
 
 # Started by source:=<video, folder or bag>.
 /**/source:
@@ -88,7 +104,14 @@
 # Started by source:=sim.
 /**/simulator:
   ros__parameters:
-    # "GTSRB-id x y" in metres: x along the track, y to the left. Signs are 8 cm wide.
+    # "label x y" or "id x y" in metres: x along the road, y to the left. A fourth number turns the
+    # sign, in degrees. There are also traffic_light and stop_line.
     signs: ["1 2.2 -0.25", "12 3.9 -0.25", "14 5.8 -0.25"]
-    cruise_speed: 1.0  # m/s that the built-in driver asks for
+    # "start radius degrees", with commas between curves: "2 1.5 90, 6 1 -45" bends left, then right.
+    curves: ""
+    cruise_speed: 1.0        # m/s that the built-in driver asks for
     rate_hz: 30.0
+    field_of_view_deg: 65.0  # horizontal
+    sign_size_m: 0.08
+    deceleration: 1.5        # m/s² of the simulated brakes
+    red_time_s: 2.0          # a traffic_light turns green once the car has stood before it this long

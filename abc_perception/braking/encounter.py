@@ -1,118 +1,213 @@
-"""The car's dealings with one tracked sign, from first sight until it is past."""
+"""The car's dealings with one sign, as phases that only `step` changes."""
 
-from collections import Counter
+import math
+from enum import Enum, auto
 
-from abc_perception.braking.settings import ACTIONS, Action, BrakeSettings
-from abc_perception.results import LevelResult, Sign
+from abc_perception.braking.actions import Action, lamp_colour
+from abc_perception.braking.decision import Decision
+from abc_perception.braking.motion import Motion
+from abc_perception.braking.ramp import braking_distance, ramp_speed
+from abc_perception.braking.settings import BrakeSettings
+from abc_perception.braking.signs import KnownSign
+from abc_perception.braking.target import Target
 
-_REMEMBERED_FRAMES = 8
-"""Spans two refinements even when later levels give way as often as they may."""
-_AGREEING_FRAMES = 2
-_OUT_OF_RANGE_AGAIN = 0.7
-_AFTER_TURNING_AWAY_S = 0.5
+_CRAWL_SPEED = 0.12
+"""A ramp ends no slower than this, since few motors turn at less."""
+_NEAR_ENOUGH_M = 0.15
+_SETTLING_S, _SETTLING_UNMEASURED_S = 0.15, 0.4
+"""Added to a stop, since the car may roll on a little after it seems to stand."""
+_TURNED_AWAY = math.radians(60)
+_START_LIGHT_M = 1.5
+_MARGINAL, _STEADY = 0.3, 0.6
+"""Shares of the frames in which a sign is recognised."""
+
+
+class Phase(Enum):
+    """Most signs take the car through these in order."""
+
+    WATCHING = auto()
+    """The sign asks for nothing, or is not for this car."""
+    APPROACHING = auto()
+    """The car is on the ramp."""
+    CREEPING = auto()
+    HALTING = auto()
+    """The command is zero, but the car still rolls."""
+    STANDING = auto()
+    SERVED = auto()
+    """The car has done what the sign asked."""
+    DISMISSED = auto()
+    """A closed road or red light was too doubtful, or has been taken away."""
+    RUNNING_YELLOW = auto()
+    RELEASED = auto()
+    """By hand."""
+
+
+_HOLDING = (Phase.HALTING, Phase.STANDING)
+_ACTIVE = (Phase.APPROACHING, Phase.CREEPING, *_HOLDING)
 
 
 class Encounter:
-    """Collects what every level says about a sign, in any order, and derives the action."""
+    """Turns what is known about a sign into a decision."""
 
-    def __init__(self, track_id: int) -> None:
-        """Start out of range, with nothing known."""
-        self.track_id = track_id
-        self.last_seen = 0.0
-        self.label = ''
-        """The finest recent label that explains the action."""
-        self.waived = False
-        """Released by hand."""
-        self.turned_away = False
-        self._frames: dict[int, dict[int, Sign]] = {}
-        self._level_count, self._agreed = 0, ''
-        self._sightings = self._misses = 0
-        self._last_urgent = 0.0
-        self._in_range = self._stop_is_certain = self._has_stopped = False
-        self._halt_began: float | None = None
+    def __init__(self, known: KnownSign, car: Motion) -> None:
+        self._known, self._car, self._target = known, car, Target(known, car)
+        self.phase, self._since = Phase.WATCHING, 0.0
+        self._action, self._label = Action.IGNORE, ''
+        self._stop_is_certain = self._stood_blind = False
+        self._absent_before = 0.0
+        self._closed_heading: float | None = None
 
-    def see(self, sign: Sign, result: LevelResult, frame: int, nearness: float, now: float) -> None:
-        """Note one level's view of the sign."""
-        self.last_seen, self._level_count = now, result.level_count
-        levels = self._frames.setdefault(frame, {})
-        if sign.urgent:
-            self._sightings += not _is_urgent(levels)
-            self._misses, self._last_urgent = 0, now
-        levels[result.level] = sign
-        self._frames = dict(sorted(self._frames.items())[-_REMEMBERED_FRAMES:])
-        if nearness >= 1:
-            self._in_range = True
-        elif nearness < _OUT_OF_RANGE_AGAIN and self._halt_began is None:
-            self._in_range = False
+    @property
+    def is_active(self) -> bool:
+        return self.phase in _ACTIVE
 
-    def frame_passed(self, frame: int) -> None:
-        """Note that level 1 has answered for this frame, with or without the sign."""
-        self._misses += not _is_urgent(self._frames.get(frame, {}))
+    @property
+    def holds_car(self) -> bool:
+        return self.phase in _HOLDING
 
-    def newly_agreed_label(self) -> str | None:
-        """Return the fine label of a sign in range, once, when recent frames agree on it."""
-        finest = (levels.get(self._level_count) for levels in self._frames.values())
-        for label, votes in Counter(sign.label for sign in finest if sign).most_common(1):
-            if self._in_range and votes >= _AGREEING_FRAMES and label != self._agreed:
-                self._agreed = label
-                return label
-        return None
+    def step(
+        self,
+        now: float,
+        settings: BrakeSettings,
+        *,
+        line: float | None,
+        wants_to_go: bool,
+        release: bool,
+    ) -> Decision | None:
+        """Move to the phase that now applies, and return what the sign allows if it has a say.
 
-    def action(self, settings: BrakeSettings, now: float) -> Action:
-        """Return what the sign asks for at this moment."""
+        `line` is the car's travel at the stop line, while one is reported.
+        """
+        if release and self.holds_car:
+            self._enter(Phase.RELEASED, now)
         asked = self._asked(settings)
-        if self.waived or not self._in_range or not self._lasts(asked, settings, now):
-            asked = Action.IGNORE
-        if asked != Action.STOP or self._has_stopped:
-            self._halt_began = None
-            return Action.IGNORE if asked == Action.STOP else asked
-        if self._halt_began is None:
-            self._halt_began = now
-        if self._sightings >= settings.confirm_frames:
-            self._has_stopped = now - self._halt_began >= settings.stop_time_s
-        return Action.IGNORE if self._has_stopped else Action.STOP
+        if self._is_due_again(asked, settings):
+            self._enter(Phase.WATCHING, now)
+        if self.phase != Phase.WATCHING and not self.is_active:
+            return None
+        if asked == Action.IGNORE:
+            self._enter(Phase.WATCHING, now)
+            return None
 
-    def _lasts(self, action: Action, settings: BrakeSettings, now: float) -> bool:
-        if self._misses < settings.release_frames:
-            return True
-        if self._sightings < settings.confirm_frames:
-            return False
-        unseen = now - self._last_urgent
-        if action == Action.BLOCK:
-            return unseen < (_AFTER_TURNING_AWAY_S if self.turned_away else settings.block_time_s)
-        return action == Action.STOP or unseen < settings.creep_time_s
+        belief = self._known.belief
+        self._action = asked
+        self._label = belief.label if belief.action == asked else self._label
+        self._target.follow_line(line)
+        room = self._target.room(settings, keep_in_view=asked == Action.WAIT, probe=wants_to_go)
+        self._enter(self._next_phase(room, now, settings), now)
+        if self.holds_car and belief.is_confirmed:
+            self._stop_is_certain |= belief.is_named and asked == Action.STOP
+            if asked >= Action.WAIT and self._closed_heading is None:
+                self._closed_heading = self._car.pose.heading
+        if self.phase == Phase.STANDING:
+            self._stood_blind = not self._known.place.depth.is_known
+        return self._decision(room, settings) if self.is_active else None
+
+    def _enter(self, phase: Phase, now: float) -> None:
+        if phase != self.phase:
+            self.phase, self._since = phase, now
+            self._absent_before = self._known.evidence.absent_s
+            self._stop_is_certain &= phase in _HOLDING
+            if phase == Phase.SERVED and self._stood_blind:
+                self._known.place.forget_travel()
 
     def _asked(self, settings: BrakeSettings) -> Action:
-        """Take the more cautious of the newest frame's verdict and the most common recent one."""
-        urgent_frames = [levels for levels in self._frames.values() if _is_urgent(levels)]
-        if not urgent_frames:
-            return Action.IGNORE if self._halt_began is None else Action.STOP
-        verdicts = [v for levels in urgent_frames if (v := self._verdict(levels, settings))]
-        if not verdicts:
-            self.label = urgent_frames[-1][max(urgent_frames[-1])].label
-            return Action.STOP
-        votes = Counter(action for action, _ in verdicts)
-        action = max(verdicts[-1][0], max(votes, key=lambda action: (votes[action], action)))
-        if self._halt_began is not None and votes[Action.STOP] >= settings.confirm_frames:
-            self._stop_is_certain = True
-        if self._stop_is_certain and not self._has_stopped and action < Action.STOP:
-            return Action.STOP
-        self.label = next(label for given, label in reversed(verdicts) if given == action)
+        known, car = self._known, self._car
+        action = known.belief.action
+        if self._stop_is_certain:
+            return max(action, Action.STOP) if known.belief.is_confirmed else Action.STOP
+        if action == Action.IGNORE or not known.is_believed(settings) or known.objection(settings):
+            return Action.IGNORE
+        if self._closed_heading is not None and known.evidence.is_gone(settings):
+            turn = math.remainder(car.pose.heading - self._closed_heading, math.tau)
+            if abs(turn) > _TURNED_AWAY:
+                return Action.IGNORE
+        if not self.holds_car and known.is_off_the_path:
+            return Action.IGNORE
         return action
 
-    def _verdict(
-        self, levels: dict[int, Sign], settings: BrakeSettings
-    ) -> tuple[Action, str] | None:
-        """Return one frame's action and label, or None while a later level may still refine it."""
-        finest = levels[max(levels)]
-        if not finest.urgent:
-            return Action.IGNORE, finest.label
-        for level in sorted(levels, reverse=True):
-            entry = settings.actions.get(levels[level].label)
-            if isinstance(entry, str) and entry in ACTIONS:
-                return ACTIONS[entry], levels[level].label
-        return (Action.STOP, finest.label) if max(levels) >= self._level_count else None
+    def _is_due_again(self, asked: Action, settings: BrakeSettings) -> bool:
+        """Whether a sign that was done with has a new claim on the car."""
+        known = self._known
+        if self.phase == Phase.RUNNING_YELLOW:
+            return known.belief.is_named and lamp_colour(known.belief.label) != 'yellow'
+        if self.phase == Phase.DISMISSED:
+            is_back = known.belief.is_confirmed and not known.evidence.is_gone(settings)
+            return is_back and known.evidence.steadiness(1.0) >= _STEADY
+        if self.phase != Phase.SERVED:
+            return False
+        if asked > self._action and known.belief.is_confirmed:
+            return asked >= Action.WAIT or self._action == Action.CREEP
+        # A stop that was made with no idea of the distance may turn out to have been far too early.
+        depth = known.place.depth
+        if self._stood_blind and depth.fails_to_grow:
+            known.place.forget_travel()
+        is_far = known.place.nearest > settings.stop_distance_m + 0.5 and not known.is_in_range
+        return self._stood_blind and depth.has_grown and is_far
 
+    def _next_phase(self, room: float, now: float, settings: BrakeSettings) -> Phase:
+        known, car, action = self._known, self._car, self._action
+        is_near, is_known = room <= _NEAR_ENOUGH_M, known.place.depth.is_known
+        if action == Action.CREEP:
+            ahead = known.place.likely if is_known else known.place.nearest
+            if ahead <= 0 and known.evidence.missed_s >= settings.creep_time_s:
+                return Phase.SERVED
+            is_there = room <= 0 or (is_near and self.phase == Phase.CREEPING)
+            return Phase.CREEPING if is_there else Phase.APPROACHING
+        if action == Action.WAIT and self._is_too_late_for_yellow(settings):
+            return Phase.RUNNING_YELLOW
 
-def _is_urgent(levels: dict[int, Sign]) -> bool:
-    return any(sign.urgent for sign in levels.values())
+        stays_at_light = (
+            action == Action.WAIT and car.is_standing and known.place.likely < _START_LIGHT_M
+        )
+        has_backed_up = not car.is_standing or (action == Action.BLOCK and not is_near)
+        if self.phase == Phase.STANDING and (action <= Action.STOP or not has_backed_up):
+            return self._after_standing(now - self._since, settings)
+        if (
+            room <= braking_distance(min(car.speed, _CRAWL_SPEED), settings.deceleration)
+            or (is_near and (self.holds_car or (car.is_standing and is_known)))
+            or (self.phase == Phase.HALTING and not is_known and known.place.view.is_large)
+            or stays_at_light
+        ):
+            return Phase.STANDING if car.is_standing else Phase.HALTING
+        return Phase.APPROACHING
+
+    def _after_standing(self, seconds: float, settings: BrakeSettings) -> Phase:
+        known, evidence = self._known, self._known.evidence
+        if self._action <= Action.STOP:
+            time = settings.stop_time_s if self._action == Action.STOP else settings.pause_time_s
+            time += _SETTLING_S if self._car.has_odometry else _SETTLING_UNMEASURED_S
+            is_confirmed = known.belief.is_confirmed or self._stop_is_certain
+            return Phase.SERVED if is_confirmed and seconds >= time else Phase.STANDING
+        if seconds < settings.block_time_s:
+            return Phase.STANDING
+        if known.last_seen > self._since:
+            is_absent = evidence.absent_s >= settings.block_time_s
+        else:
+            # Unseen from here. That means nothing, unless it had vanished in plain view before.
+            is_absent = evidence.seen_s < min(self._absent_before, 1.0)
+        is_marginal = evidence.steadiness(settings.block_time_s) < _MARGINAL
+        return Phase.DISMISSED if is_absent or is_marginal else Phase.STANDING
+
+    def _is_too_late_for_yellow(self, settings: BrakeSettings) -> bool:
+        if self.holds_car or lamp_colour(self._known.belief.label) != 'yellow':
+            return False
+        needed = braking_distance(self._car.speed, settings.deceleration)
+        return self._car.speed > _CRAWL_SPEED and needed > self._target.last_chance()
+
+    def _decision(self, room: float, settings: BrakeSettings) -> Decision:
+        known, car = self._known, self._car
+        speed, reverse = 0.0, math.inf
+        if self.phase == Phase.CREEPING:
+            speed = reverse = settings.creep_speed
+        elif self.phase == Phase.APPROACHING:
+            final = settings.creep_speed * car.gain if self._action == Action.CREEP else 0
+            gain = known.place.depth.gain
+            ramp = ramp_speed(room, car.speed, settings.deceleration / gain, final)
+            speed = max(ramp, final or _CRAWL_SPEED) / car.gain
+        elif self._action <= Action.STOP:
+            reverse = 0.0
+        distance = known.place.likely if known.place.depth.is_known else math.nan
+        return Decision(
+            speed, self._label, known.track_id, reverse, False, known.sighting, distance
+        )

@@ -1,152 +1,154 @@
-"""Turn predictions and the passing of time into a limit on the car's speed."""
+"""Turn predictions, the car's motion and the passing of time into a limit on its speed."""
 
 import math
-from dataclasses import dataclass
-from enum import IntEnum
+from dataclasses import replace
 
+from abc_perception.braking.decision import Decision, State, fault
 from abc_perception.braking.encounter import Encounter
-from abc_perception.braking.settings import LIFT, Action, BrakeSettings
+from abc_perception.braking.limits import SpeedLimits
+from abc_perception.braking.motion import Motion
+from abc_perception.braking.settings import BrakeSettings
+from abc_perception.braking.signs import KnownSign, Signs
+from abc_perception.braking.watchdog import Watchdog
 from abc_perception.results import LevelResult, Status
-from abc_perception.wire.stamps import FreezeDetector
 
-_FORGET_AFTER_S = 2.0
-_DELIBERATE_TURN = 0.2
-"""rad/s. Less than this is lane keeping, and not turning away."""
+__all__ = ['BrakePolicy', 'Decision', 'State']
 
-
-class State(IntEnum):
-    """The states of `BrakeState`."""
-
-    CLEAR = 0
-    LIMITED = 1
-    STOPPED = 2
-
-
-@dataclass(frozen=True)
-class Decision:
-    """What the car may do, and why."""
-
-    max_speed: float = math.inf
-    reason: str = ''
-    track_id: int = 0
-    may_manoeuvre: bool = True
-    """Whether it may reverse and turn."""
-    is_fault: bool = False
-
-    @property
-    def state(self) -> State:
-        """The decision in one word."""
-        return {0: State.STOPPED, math.inf: State.CLEAR}.get(self.max_speed, State.LIMITED)
-
-    def scale_factors(self, forward: float, sideways: float = 0) -> tuple[float, float]:
-        """Return the shares of a command's speed and of its turn rate that are let through."""
-        speed = math.hypot(forward, sideways)
-        if not self.may_manoeuvre:
-            return 0, 0
-        if self.max_speed == 0:
-            return float(forward < 0), 1
-        # Slowing both alike keeps the car on the planner's curve.
-        share = self.max_speed / speed if speed > self.max_speed else 1
-        return share, share
-
-
-def fault(reason: str) -> Decision:
-    """Return the decision to stand still because something is broken."""
-    return Decision(0, reason, may_manoeuvre=False, is_fault=True)
+_LINE_TIMEOUT_S = 0.3
+_LONGEST_DELAY_S = 0.5
+_SAME_SPEED = 1.2
+"""The reason stays while the speed that it allows is within this factor of the lowest."""
 
 
 class BrakePolicy:
-    """Every `now` is in seconds on a steady clock."""
+    """Tell it what arrives, and then call `step`. Every `now` is in seconds on a steady clock."""
 
     def __init__(self, settings: BrakeSettings) -> None:
-        """Start stopped, until perception and the planner have both been heard."""
         self.settings = settings
-        self._encounters: dict[tuple[int, int], Encounter] = {}
-        self._limit = Decision()
-        self._run, self._frame = 0, -1
-        self._heard: float | None = None
-        self._commanded: float | None = None
-        self._fault = ''
-        self._freeze = FreezeDetector()
+        self.car, self.watchdog = Motion(), Watchdog()
+        self.signs, self.limits = Signs(self.car), SpeedLimits(self.car)
+        self.decision = fault('no perception')
+        """That of the last step."""
+        self._encounters: dict[KnownSign, Encounter] = {}
+        self._results: list[tuple[LevelResult, int, float]] = []
+        self._command = (0.0, 0.0, 0.0)
+        self._line = (-math.inf, 0.0)
+        self._release = False
 
     def observe(
-        self, result: LevelResult, *, frame: int, now: float, stamp: int = 0, age: float = 0
+        self,
+        result: LevelResult,
+        *,
+        frame: int,
+        now: float,
+        stamp: int = 0,
+        age: float = 0,
+        processing: float = 0,
     ) -> None:
-        """Take in any level's result. `age` is the frame's in seconds, as far as it is known."""
+        """Take in any level's result.
+
+        `stamp` is the frame's in nanoseconds, `age` the ROS time since then, and `processing` the
+        time that perception took.
+        """
         if result.level == 1:
-            if frame < self._frame:
-                self._run += 1  # A restarted node uses the same track ids for other signs.
-            self._frame, self._heard = frame, now
-            self._fault = self._fault_in(result, stamp, age, now)
-        for sign in result.signs:
-            key = self._run, sign.track_id
-            encounter = self._encounters.setdefault(key, Encounter(sign.track_id))
-            nearness = self.settings.nearness(sign, result.image_size[0])
-            encounter.see(sign, result, frame, nearness, now)
-            self._follow_speed_limit(encounter)
-        if result.level == 1 and result.status == Status.OK:
-            for (run, _), encounter in self._encounters.items():
-                encounter.frame_passed(frame if run == self._run else -1)
+            self.watchdog.hear_frame(result, stamp=stamp, age=age, processing=processing, now=now)
+        if result.status == Status.OK:
+            self._results.append((result, frame, now - min(self.watchdog.delay, _LONGEST_DELAY_S)))
 
-    def command(self, forward: float, turn_rate: float, now: float) -> None:
-        """Note that the planner is alive, and whether it is turning away from a closed road."""
-        self._commanded = now
-        if forward < 0 or abs(turn_rate) > _DELIBERATE_TURN:
-            for encounter in self._encounters.values():
-                encounter.turned_away |= encounter.action(self.settings, now) == Action.BLOCK
+    def command(self, forward: float, turn_rate: float, now: float, sideways: float = 0) -> None:
+        """Take in what the planner wants. NaN or infinity is a fault."""
+        is_valid = all(map(math.isfinite, (forward, turn_rate, sideways)))
+        self.watchdog.hear_command(now, is_valid=is_valid)
+        self._command = (forward, turn_rate, sideways) if is_valid else (0.0, 0.0, 0.0)
 
-    def release(self, now: float) -> int:
-        """Let the car past the signs that hold it now, and count them. Faults still stop it."""
-        holds = [
-            e for e in self._encounters.values() if e.action(self.settings, now) >= Action.STOP
-        ]
-        for encounter in holds:
-            encounter.waived = True
-        return len(holds)
+    def odometry(self, speed: float, turn_rate: float, now: float) -> None:
+        """Take in the measured motion, in m/s and rad/s."""
+        self.car.measure(speed, turn_rate, now)
 
-    def decide(self, now: float) -> Decision:
-        """Return the strictest of the faults, the signs and the speed limit."""
-        settings, decisions = self.settings, [self._limit]
-        for key, encounter in list(self._encounters.items()):
-            action = encounter.action(settings, now)
-            if action != Action.IGNORE:
-                speed = settings.creep_speed if action == Action.CREEP else 0
-                decisions.append(
-                    Decision(speed, encounter.label, encounter.track_id, action != Action.STOP)
-                )
-            elif now - encounter.last_seen > _FORGET_AFTER_S:
-                del self._encounters[key]
-        strictest = min(decisions, key=lambda d: (d.max_speed, d.may_manoeuvre))
+    def stop_line(self, distance: float, now: float) -> None:
+        """Take in the metres from the camera to a stop line. Only a positive number is a line."""
+        if 0 < distance < math.inf:
+            self._line = now, distance
 
-        if self._heard is None:
-            return fault('no perception')
-        if now - self._heard > settings.perception_timeout_s:
-            return fault('stale perception')
-        if self._fault:
-            return fault(self._fault)
-        if self._commanded is None or now - self._commanded > settings.command_timeout_s:
+    def picture_unchanged(self, is_unchanged: bool) -> None:
+        """Take in whether the camera repeats its picture exactly."""
+        self.watchdog.picture_is_unchanged = is_unchanged
+
+    def release(self) -> int:
+        """Let the car past the signs that hold it at the next step, and count them."""
+        self._release = True
+        return sum(encounter.holds_car for encounter in self._encounters.values())
+
+    def step(self, now: float) -> Decision:
+        """Work in all that has arrived, and return the strictest of faults, signs and limits."""
+        settings = self.settings
+        self.watchdog.drive(self.car.sent[0], self.car.advance(now, settings.deceleration))
+        if self._release:
+            self.watchdog.trust_picture()
+        for result, frame, taken in self._results:
+            pose, period = self.car.pose_at(taken), self.watchdog.period
+            self.signs.take(
+                result, frame=frame, pose=pose, period=period, now=now, settings=settings
+            )
+        self._results.clear()
+
+        decisions = [*self._step_encounters(now), *self.limits.step(self.signs, settings)]
+        self.decision = self._with_faults(self._strictest(decisions), now)
+        self.car.sent = self.decision.allowed(*self._command)[:2]
+        return self.decision
+
+    def left_out(self) -> dict[KnownSign, str]:
+        """Return the signs that would count if they were this lane's, each with the objection."""
+        return {
+            known: objection
+            for known in self.signs
+            if known.belief.matters
+            if (objection := known.objection(self.settings))
+        }
+
+    def _step_encounters(self, now: float) -> list[Decision]:
+        reported, distance = self._line
+        line = None
+        if now - reported <= _LINE_TIMEOUT_S:
+            taken = reported - min(self.watchdog.delay, _LONGEST_DELAY_S)
+            line = self.car.pose_at(taken).travel + distance
+        decisions = []
+        for known in self.signs:
+            if known not in self._encounters:
+                self._encounters[known] = Encounter(known, self.car)
+            encounter = self._encounters[known]
+            known.follow(self.car, self.settings)
+            if decision := encounter.step(
+                now,
+                self.settings,
+                line=line,
+                wants_to_go=self._command[0] > 0,
+                release=self._release,
+            ):
+                decisions.append(decision)
+            elif known.is_history(now):
+                self.signs.forget(known)
+                del self._encounters[known]
+        self._release = False
+        return decisions
+
+    def _strictest(self, decisions: list[Decision]) -> Decision:
+        if not decisions:
+            return Decision()
+        cause = min(decisions, key=lambda decision: decision.max_speed)
+        speed, before = cause.max_speed, (self.decision.reason, self.decision.track_id)
+        for decision in decisions:
+            is_as_before = (decision.reason, decision.track_id) == before
+            if is_as_before and decision.max_speed <= speed * _SAME_SPEED:
+                cause = decision
+        reverse = min(decision.max_reverse_speed for decision in decisions)
+        return replace(cause, max_speed=speed, max_reverse_speed=reverse)
+
+    def _with_faults(self, decision: Decision, now: float) -> Decision:
+        if reason := self.watchdog.perception_fault(now, self.settings):
+            return fault(reason)
+        if reason := self.watchdog.planner_fault(now, self.settings):
             # A planner that goes quiet at a sign should still be told about the sign.
-            if strictest.state == State.STOPPED:
-                return Decision(0, strictest.reason, strictest.track_id, may_manoeuvre=False)
-            return fault('no command' if self._commanded is None else 'stale command')
-        return strictest
-
-    def _fault_in(self, result: LevelResult, stamp: int, age: float, now: float) -> str:
-        if result.status != Status.OK:
-            return 'no camera' if result.status == Status.NO_CAMERA else 'bad frame'
-        if self._freeze.frozen_for(stamp, now) > self.settings.perception_timeout_s:
-            return 'frozen camera'
-        if 0 < self.settings.max_frame_age_s < age:
-            return 'old frames'
-        whole = (0, 0, *result.image_size)
-        if any(sign.track_id == 0 and sign.box == whole for sign in result.signs):
-            return 'perception runs on crops'
-        return ''
-
-    def _follow_speed_limit(self, encounter: Encounter) -> None:
-        label = encounter.newly_agreed_label() or ''
-        entry = self.settings.actions.get(label, '')
-        if entry == LIFT:
-            self._limit = Decision()
-        elif not isinstance(entry, str):
-            self._limit = Decision(entry * self.settings.speed_scale, label, encounter.track_id)
+            is_at_sign = decision.state == State.STOPPED
+            return replace(decision, max_reverse_speed=0) if is_at_sign else fault(reason)
+        return decision

@@ -1,80 +1,63 @@
-"""The brake guard's settings, among them its table of actions."""
+"""The brake policy's settings."""
 
 import math
 from dataclasses import dataclass, field, fields
-from enum import IntEnum
 from typing import Annotated
 
+from abc_perception.braking.actions import DEFAULT_TABLE, checked_table
 from abc_perception.errors import InputError
-from abc_perception.results import Sign
 
-
-class Action(IntEnum):
-    """What an urgent sign asks for, from the least cautious to the most."""
-
-    IGNORE = 0
-    CREEP = 1
-    STOP = 2
-    BLOCK = 3
-
-
-LIFT = 'lift'
-"""The table's entry for a sign that ends a speed limit. A number is a limit in km/h."""
-ACTIONS = {action.name.lower(): action for action in Action}
-
-_DEFAULT_TABLE: dict[str, str | float] = {
-    'stop': 'stop',
-    'yield': 'creep',
-    'road_closed': 'block',
-    'no_entry': 'block',
-    'no_vehicles': 'block',
-    **{f'speed_limit_{limit}': float(limit) for limit in (20, 30, 50, 60, 70, 80, 100, 120)},
-    'end_speed_limit_80': LIFT,
-    'end_all_limits': LIFT,
-}
+_MAY_BE_ZERO = (
+    'stop_distance_m',
+    'brake_distance_m',
+    'brake_width_fraction',
+    'max_sign_offset_m',
+    'max_frame_age_s',
+)
+_HIGHEST = {'brake_width_fraction': 1, 'stop_distance_m': 10, 'deceleration': 10}
+_SIDES = ('both', 'right', 'left')
 
 
 @dataclass(frozen=True)
 class BrakeSettings:
-    """Each field is a parameter of the `brake_guard` node."""
+    """Each field is a parameter of the `brake_guard` node. config/car.yaml says more about each."""
 
-    brake_distance_m: Annotated[float, 'A sign counts once it is this near ...'] = 1.0
-    brake_width_fraction: Annotated[float, '... or this share of the frame wide'] = 0.05
-    confirm_frames: Annotated[int, 'Frames that confirm a sign'] = 3
-    release_frames: Annotated[int, 'Frames without an unconfirmed sign that release it'] = 3
-    stop_time_s: Annotated[float, 'Time at a stop sign, the braking included'] = 3.0
-    creep_speed: Annotated[float, 'Speed past a yield sign, in m/s'] = 0.15
-    creep_time_s: Annotated[float, 'Time to creep on once a yield sign is out of view'] = 1.0
-    block_time_s: Annotated[float, 'Time to stay once a road-closed sign is out of view'] = 5.0
+    stop_distance_m: Annotated[float, 'The camera halts this far before the sign or line'] = 0.25
+    deceleration: Annotated[float, 'm/s² that the car can surely brake with'] = 1.0
+    brake_distance_m: Annotated[float, 'Brake no later than at this distance; 0 is off'] = 0.0
+    brake_width_fraction: Annotated[
+        float, 'Brake no later than when the sign is this share of the frame wide; 0 is off'
+    ] = 0.0
+    sign_side: Annotated[str, "Where this lane's signs stand: both, right or left"] = 'both'
+    max_sign_offset_m: Annotated[float, 'Leave out signs farther to the side; 0 is no limit'] = 0.0
+    confirm_frames: Annotated[int, 'The fewest frames that confirm a sign'] = 2
+    release_frames: Annotated[int, 'The fewest missed frames that drop an unconfirmed sign'] = 2
+    stop_time_s: Annotated[float, 'Time to stand still for the action stop'] = 3.0
+    pause_time_s: Annotated[float, 'Time to stand still for the action pause'] = 1.0
+    creep_speed: Annotated[float, 'm/s for the action creep'] = 0.15
+    creep_time_s: Annotated[float, 'The least time to creep on once the sign is out of view'] = 1.0
+    block_time_s: Annotated[
+        float, 'Time to stay for a closed road or red light that is doubtful, or was taken away'
+    ] = 5.0
     speed_scale: Annotated[float, 'm/s for each km/h on a speed limit sign'] = 0.02
     perception_timeout_s: Annotated[float, 'Stop when level 1 is silent for this long'] = 0.3
     command_timeout_s: Annotated[float, 'Stop when the planner is silent for this long'] = 0.3
-    max_frame_age_s: Annotated[float, 'Stop on frames whose stamps are older; 0 is off'] = 0.5
+    max_frame_age_s: Annotated[float, 'Stop on frames that are older; 0 is off'] = 0.5
     actions: Annotated[
-        dict[str, str | float], 'For a label: stop, creep, block, ignore, lift, or a limit in km/h'
-    ] = field(default_factory=_DEFAULT_TABLE.copy)
+        dict[str, str | float],
+        'For a label: stop, pause, creep, wait, block, ignore, lift, or a limit in km/h',
+    ] = field(default_factory=DEFAULT_TABLE.copy)
 
     def __post_init__(self) -> None:
-        """Refuse values out of range."""
-        for name in (entry.name for entry in fields(BrakeSettings) if entry.name != 'actions'):
+        for name in (f.name for f in fields(BrakeSettings) if isinstance(f.default, int | float)):
             value = getattr(self, name)
-            if not (0 < value < math.inf or (value == 0 and name == 'max_frame_age_s')):
-                raise InputError(f'{name} must be above 0, not {value}')
-        if self.brake_width_fraction > 1:
-            raise InputError(
-                f'brake_width_fraction must be at most 1, not {self.brake_width_fraction}'
-            )
-        for label, entry in self.actions.items():
-            is_limit = type(entry) in (int, float) and 0 < float(entry) < math.inf
-            if not (is_limit or entry in (*ACTIONS, LIFT)):
-                raise InputError(
-                    f'actions.{label} must be {", ".join(ACTIONS)}, {LIFT} or a limit in km/h, '
-                    f'not {entry!r}'
-                )
-
-    def nearness(self, sign: Sign, image_width: int) -> float:
-        """Return 1 or more for a sign in range, by its distance or its width."""
-        if not image_width:
-            return math.inf
-        by_width = sign.width / image_width / self.brake_width_fraction
-        return max(by_width, self.brake_distance_m / sign.distance if sign.distance > 0 else 0)
+            if not (0 < value < math.inf or (value == 0 and name in _MAY_BE_ZERO)):
+                lowest = '0 or more' if name in _MAY_BE_ZERO else 'above 0'
+                raise InputError(f'{name} must be {lowest}, not {value}')
+            if value > _HIGHEST.get(name, math.inf):
+                raise InputError(f'{name} must be at most {_HIGHEST[name]}, not {value}')
+        side = self.sign_side.strip().casefold()
+        if side not in _SIDES:
+            raise InputError(f'sign_side must be both, right or left, not "{self.sign_side}"')
+        object.__setattr__(self, 'sign_side', side)
+        object.__setattr__(self, 'actions', checked_table(self.actions))

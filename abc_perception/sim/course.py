@@ -1,62 +1,58 @@
-"""A straight track with signs beside it, and a car on it. Lengths are in metres."""
+"""What stands beside the simulated road. Lengths are in metres."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from abc_perception.errors import InputError
-from abc_perception.sim.artwork.signs import CLASS_COUNT
+from abc_perception.sim.artwork.vocabulary import LABELS
+from abc_perception.sim.car import Car
+from abc_perception.sim.road import LONGEST_ROAD_M
+
+__all__ = ['DEMO_COURSE', 'SIGN_SIZE', 'STOP_LINE', 'TRAFFIC_LIGHT', 'Car', 'Post', 'parse_course']
 
 SIGN_SIZE = 0.08
-SIGN_HEIGHT = 0.17
 DEMO_COURSE = ('1 2.2 -0.25', '12 3.9 -0.25', '14 5.8 -0.25')
 """A limit of 30, a priority road and a stop sign."""
-
-_ACCELERATION, _DECELERATION = 1.0, 1.5
+TRAFFIC_LIGHT = 'traffic_light'
+"""It is red until the car has waited for it, and then green."""
+STOP_LINE = 'stop_line'
+"""It is painted across the lane."""
+_MOST_POSTS = 500
 
 
 @dataclass(frozen=True)
 class Post:
-    """A sign that faces the start. x runs along the track, and y to the left."""
+    """A sign or light. x runs along the road, and y to the left."""
 
-    class_id: int
+    label: str
     x: float
     y: float
+    turn: float = 0
+    """Radians to the left from facing the oncoming car."""
 
 
 def parse_course(entries: Sequence[str]) -> list[Post]:
-    """Read signs that are written as "GTSRB-id x y"."""
-    posts = []
-    for entry in entries:
-        try:
-            class_id, x, y = entry.split()
-            post = Post(int(class_id), float(x), float(y))
-        except ValueError as error:
-            raise InputError(
-                f'a sign must be "GTSRB-id x y", like "14 3 -0.25", not "{entry}"'
-            ) from error
-        if not (0 <= post.class_id < CLASS_COUNT and math.isfinite(post.x + post.y)):
-            raise InputError(
-                f'the sign "{entry}" needs an id from 0 to {CLASS_COUNT - 1} and a place'
-            )
-        posts.append(post)
-    return posts
+    """Read signs that are written as "label x y", with an angle in degrees if they are turned."""
+    if len(entries) > _MOST_POSTS:
+        raise InputError(f'{len(entries)} signs are too many: the limit is {_MOST_POSTS}')
+    return [_parse_post(entry) for entry in entries]
 
 
-@dataclass
-class Car:
-    """A pose and a speed. It has no timeout of its own: it obeys its last command for ever."""
-
-    x: float = 0
-    y: float = 0
-    heading: float = 0
-    speed: float = 0
-
-    def drive(self, speed: float, turn_rate: float, seconds: float) -> None:
-        """Move on, changing speed no faster than the motor and brakes can."""
-        change = speed - self.speed
-        most = (_DECELERATION if change * self.speed < 0 else _ACCELERATION) * seconds
-        self.speed += min(max(change, -most), most)
-        self.heading += turn_rate * seconds
-        self.x += self.speed * math.cos(self.heading) * seconds
-        self.y += self.speed * math.sin(self.heading) * seconds
+def _parse_post(entry: str) -> Post:
+    try:
+        name, *numbers = entry.casefold().split()
+        x, y, degrees = map(float, [*numbers, '0'] if len(numbers) == 2 else numbers)
+    except ValueError as error:
+        raise InputError(
+            f'a sign must be "label x y" or "id x y", like "stop 3 -0.25", not "{entry}"'
+        ) from error
+    label = LABELS[int(name)] if name.isdecimal() and int(name) < len(LABELS) else name
+    if label not in (*LABELS, TRAFFIC_LIGHT, STOP_LINE):
+        raise InputError(
+            f'the sign "{entry}" needs an id from 0 to {len(LABELS) - 1}, or one of these labels: '
+            + ', '.join(sorted((*LABELS, TRAFFIC_LIGHT, STOP_LINE)))
+        )
+    if not (abs(x) <= LONGEST_ROAD_M and abs(y) <= LONGEST_ROAD_M and math.isfinite(degrees)):
+        raise InputError(f'the sign "{entry}" must stand within {LONGEST_ROAD_M} m')
+    return Post(label, x, y, math.radians(degrees))

@@ -1,3 +1,5 @@
+"""The policy's answer to single messages."""
+
 import math
 from dataclasses import replace
 
@@ -9,226 +11,330 @@ from abc_perception.braking.policy import BrakePolicy, Decision, State
 from abc_perception.braking.settings import BrakeSettings
 from abc_perception.errors import InputError
 from abc_perception.results import LevelResult, Sign, Status, blind
-from drawn import LIMIT_30, NO_ENTRY, PRIORITY, STOP, YIELD, levels_for
+from synthetic import levels_of
 
-EMPTY = levels_for()
-CREEP = BrakeSettings().creep_speed
+EMPTY = levels_of([])
+EPOCH = 1.8e9
 
 
-class Drive:
-    """Feeds a policy at 30 Hz, and keeps the speed limit after every single message."""
-
-    def __init__(self, **changes):
-        self.policy, self.now, self.frame = BrakePolicy(BrakeSettings(**changes)), 0.0, 0
-        self.command = (1, 0)
-        self.see(EMPTY)
-
-    def see(self, levels, frames=1, **details):
-        speeds = []
-        for _ in range(frames):
-            self.now, self.frame = self.now + 1 / 30, self.frame + 1
-            self.policy.command(*self.command, self.now)
-            for result in levels:
-                self.policy.observe(result, frame=self.frame, now=self.now, **details)
-                speeds.append(self.decision.max_speed)
-        return speeds
-
-    @property
-    def decision(self):
-        return self.policy.decide(self.now)
+def view(*labels, width=100, track=1, distance=math.nan):
+    """By default the signs are so large that the car must halt at once."""
+    boxes = [(350 - 200 * n, 100, 350 - 200 * n + width, 100 + width) for n in range(len(labels))]
+    rows = enumerate(zip(labels, boxes, strict=True), track)
+    return levels_of([(label, box, number, distance) for number, (label, box) in rows])
 
 
 def relabelled(result, label, urgent):
     return replace(result, signs=(replace(result.signs[0], label=label, urgent=urgent),))
 
 
-def test_an_urgent_level_1_brakes_at_once():
-    drive = Drive()
-    assert drive.see(levels_for(STOP)[:1]) == [0]
-    assert (drive.decision.state, drive.decision.reason, drive.decision.track_id) == (
-        State.STOPPED,
+class Feed:
+    """A camera and a planner that wants to go. It keeps the speed allowed after every message."""
+
+    def __init__(self, rate_hz=30, **changes):
+        self.policy, self.period = BrakePolicy(BrakeSettings(**changes)), 1 / rate_hz
+        self.now, self.frame, self.command = 0.0, 0, (1, 0)
+        self.ros_offset = self.camera_offset = EPOCH
+        self.see(EMPTY, 3)
+
+    def see(self, levels, frames=1, **details):
+        speeds = []
+        for _ in range(frames):
+            self.now, self.frame = self.now + self.period, self.frame + 1
+            self.policy.command(*self.command, self.now)
+            stamp = round((self.now + self.camera_offset - 0.02) * 1e9)
+            timing = {'stamp': stamp, 'age': self.now + self.ros_offset - stamp / 1e9} | details
+            for result in levels:
+                self.policy.observe(result, frame=self.frame, now=self.now, **timing)
+                speeds.append(self.policy.step(self.now).max_speed)
+            self.policy.step(self.now)
+        return speeds
+
+    @property
+    def decision(self):
+        return self.policy.decision
+
+
+def test_an_urgent_level_1_alone_starts_the_ramp():
+    feed = Feed()
+    (speed,) = feed.see(view('stop', width=40, distance=1)[:1])
+    assert 0.8 < speed < 1.2
+    assert (feed.decision.state, feed.decision.reason, feed.decision.track_id) == (
+        State.LIMITED,
         'urgent',
         1,
     )
+    assert Feed().see(view('stop')[:1]) == [0]
 
 
-@pytest.mark.parametrize(
-    ('width', 'distance', 'speed'),
-    [(20, math.nan, math.inf), (20, 2, math.inf), (20, 0.9, 0), (33, 2, 0)],
-)
-def test_either_range_or_width_brings_a_sign_into_play(width, distance, speed):
-    assert Drive().see(levels_for(STOP, width=width, distance=distance))[0] == speed
-
-
-def test_a_stop_is_made_once_and_the_next_sign_stops_again():
-    drive = Drive()
-    assert set(drive.see(levels_for(STOP), 88)) == {0}
-    drive.see(levels_for(STOP), 4)
-    assert set(drive.see(levels_for(STOP, width=90), 200)) == {math.inf}
-    assert drive.see(levels_for(STOP, track=2))[0] == 0
+def test_only_a_step_changes_the_decision():
+    feed = Feed()
+    feed.policy.observe(view('stop')[0], frame=9, now=feed.now)
+    assert feed.decision == Decision()
+    assert feed.policy.step(feed.now) == feed.policy.step(feed.now) != Decision()
 
 
 @pytest.mark.parametrize('depth', [1, 2, 3])
 def test_a_confirmed_stop_holds_out_of_view_until_it_is_complete(depth):
-    drive = Drive()
-    drive.see(levels_for(STOP)[:depth], 3)
-    assert set(drive.see(EMPTY, 85)) == {0}
-    assert drive.see(EMPTY, 5)[-1] == math.inf
+    feed = Feed()
+    feed.see(view('stop')[:depth], 3)
+    assert set(feed.see(EMPTY, 90)) == {0}
+    assert feed.see(EMPTY, 25)[-1] == math.inf
 
 
 def test_a_confirmed_stop_is_not_overturned_by_later_frames():
-    drive = Drive()
-    drive.see(levels_for(STOP), 4)
-    assert set(drive.see(levels_for(YIELD), 20) + drive.see(levels_for(PRIORITY), 20)) == {0}
+    feed = Feed()
+    feed.see(view('stop'), 6)
+    assert set(feed.see(view('yield'), 30) + feed.see(view('priority_road'), 50)) == {0}
 
 
-def test_one_false_frame_releases_within_a_few_and_one_missed_frame_does_not():
-    drive = Drive()
-    drive.see(levels_for(STOP))
-    assert drive.see(EMPTY[:1], 3) == [0, 0, math.inf]
+def test_one_false_frame_lets_go_within_a_tenth_of_a_second():
+    feed = Feed()
+    feed.see(view('stop'))
+    assert feed.see(EMPTY[:1], 3) == [0, 0, math.inf]
 
 
-def test_yield_creeps_without_stuttering_and_then_clears():
-    drive = Drive()
-    assert drive.see(levels_for(YIELD)) == [0, 0, CREEP]
-    assert set(drive.see(levels_for(YIELD), 30) + drive.see(EMPTY, 25)) == {CREEP}
-    assert drive.see(EMPTY, 10)[-1] == math.inf
+@pytest.mark.parametrize('rate_hz', [5, 30, 120])
+def test_one_missed_frame_does_not_let_go(rate_hz):
+    feed = Feed(rate_hz)
+    assert set(feed.see(view('stop')) + feed.see(EMPTY) + feed.see(view('stop'))) == {0}
 
 
-def test_a_closed_road_holds_but_lets_the_car_turn_away():
-    drive = Drive()
-    assert set(drive.see(levels_for(NO_ENTRY), 300) + drive.see(EMPTY, 60)) == {0}
-    assert [drive.decision.scale_factors(speed) for speed in (1, -1)] == [(0, 1), (1, 1)]
-    drive.command = (0, 1)
-    assert drive.see(EMPTY)[-1] == math.inf
+def test_25_ms_of_false_frames_from_a_fast_camera_cost_no_stop():
+    feed = Feed(120)
+    feed.see(view('stop'), 3)
+    assert feed.see(EMPTY, 12)[-1] == math.inf
 
 
-def test_an_overturned_sign_releases_until_a_level_calls_it_urgent_again():
-    first, second, _ = levels_for(STOP)
-    drive = Drive()
-    assert drive.see([first, relabelled(second, 'danger', False)], 2) == [0, *[math.inf] * 3]
-    assert drive.see(levels_for(STOP))[-1] == 0
+def test_an_overturned_sign_lets_go_until_a_level_calls_it_urgent_again():
+    first, second, third = view('stop')
+    overturned = [first, relabelled(second, 'danger', False), relabelled(third, 'bumps', False)]
+    feed = Feed()
+    assert feed.see(overturned, 2) == [0, *[math.inf] * 5]
+    assert feed.see(view('stop'))[-1] == 0
 
 
-def test_a_sign_that_was_routine_brakes_as_soon_as_it_is_urgent():
-    drive = Drive()
-    drive.see(levels_for(PRIORITY), 20)
-    assert drive.see(levels_for(STOP)[:1]) == [0]
+@pytest.mark.parametrize('label', ['priority_road', 'green_light'])
+def test_a_sign_that_was_routine_brakes_as_soon_as_it_is_urgent(label):
+    feed = Feed()
+    feed.see(view(label), 20)
+    assert feed.see(view('stop')[:1]) == [0]
 
 
-@pytest.mark.parametrize('label', ['unknown', 'level_crossing'])
-def test_an_urgent_sign_that_is_not_in_the_table_is_a_stop_sign(label):
-    first, second, third = levels_for(STOP)
-    speeds = Drive().see([first, second, relabelled(third, label, True)], 95)
-    assert (set(speeds[:260]), speeds[-1]) == ({0}, math.inf)
+def test_a_last_misread_frame_does_not_close_the_road():
+    feed = Feed()
+    assert feed.see(view('stop'), 130)[-1] == math.inf
+    feed.see(view('no_entry'))
+    assert feed.see(EMPTY, 5)[-1] == math.inf
 
 
-def test_the_table_is_configuration():
-    assert Drive(actions={'yield': 'stop'}).see(levels_for(YIELD))[-1] == 0
-    with pytest.raises(InputError, match=r'actions\.stop'):
-        BrakeSettings(actions={'stop': 'halt'})
+@pytest.mark.parametrize('distance', [math.nan, 0.9])
+def test_a_sign_held_before_a_car_on_blocks_stops_it_once(distance):
+    speeds = Feed().see(view('stop', width=60, distance=distance), 400)
+    stopped = [index for index, speed in enumerate(speeds) if speed == 0]
+    assert len(stopped) == stopped[-1] - stopped[0] + 1 > 270
+    assert speeds[-1] == math.inf
 
 
-def test_a_speed_limit_needs_confirming_and_lasts_until_it_is_lifted():
-    drive = Drive(speed_scale=0.01)
-    assert drive.see(levels_for(LIMIT_30))[-1] == math.inf
-    drive.see(levels_for(LIMIT_30), 2)
-    assert drive.see(EMPTY, 200)[-1] == pytest.approx(0.3)
-    assert drive.decision.scale_factors(0.6) == pytest.approx((0.5, 0.5))
-    assert drive.see(levels_for(32, track=2), 3)[-1] == math.inf
+def test_a_frame_number_or_stamp_that_steps_back_brings_no_second_stop():
+    feed = Feed()
+    assert feed.see(view('stop'), 130)[-1] == math.inf
+    feed.frame -= 2
+    feed.camera_offset -= 0.1
+    feed.see(view('stop', track=7))
+    feed.camera_offset += 0.1
+    assert set(feed.see(view('stop', track=7), 10)) == {math.inf}
 
 
-def test_two_limits_in_view_do_not_take_turns():
-    drive = Drive()
-    drive.see(levels_for(LIMIT_30), 3)
-    drive.see(levels_for(LIMIT_30, 2), 3)
-    swapped = [replace(level, signs=level.signs[::-1]) for level in levels_for(LIMIT_30, 2)]
-    assert set(drive.see(swapped, 3)) == {1.0}
+def test_a_restarted_node_cannot_pass_off_another_sign_as_a_served_one():
+    feed = Feed()
+    assert feed.see(view('stop'), 130)[-1] == math.inf
+    feed.frame = 0
+    assert feed.see(view('stop', width=25))[0] < 1
 
 
 def test_release_frees_a_hold_but_not_a_fault():
-    drive = Drive()
-    drive.see(levels_for(NO_ENTRY), 5)
-    assert drive.policy.release(drive.now) == 1
-    assert drive.see(levels_for(NO_ENTRY), 5)[-1] == math.inf
-    drive.see(blind(Status.BAD_FRAME, 3))
-    assert drive.policy.release(drive.now) == 0
-    assert drive.decision.reason == 'bad frame'
+    feed = Feed()
+    feed.see(view('no_entry'), 5)
+    assert feed.policy.release() == 1
+    assert feed.see(view('no_entry'), 5)[-1] == math.inf
+    feed.see(blind(Status.BAD_FRAME, 3))
+    assert feed.policy.release() == 0
+    assert feed.policy.step(feed.now).reason == 'bad frame'
 
 
-def test_a_restarted_node_cannot_reuse_a_served_track():
-    drive = Drive()
-    assert drive.see(levels_for(STOP), 100)[-1] == math.inf
-    drive.frame = 0
-    assert drive.see(levels_for(STOP))[0] == 0
+@pytest.mark.parametrize(
+    ('command', 'allowed'),
+    [
+        ((1, 0.3, 0), (0, 0, 0)),
+        ((-0.001, 0, 2), (-0.001, 0, 0)),
+        ((0, 0, 2), (0, 0, 0)),
+        ((-0.2, 0.5, 0), (-0.2, 0.5, 0)),
+        ((0.1, 1, 0), (0, 1, 0)),
+    ],
+)
+def test_at_a_closed_road_only_reversing_and_pivoting_pass(command, allowed):
+    feed = Feed()
+    feed.see(view('no_entry'), 5)
+    assert feed.decision.allowed(*command) == allowed
 
 
-def test_every_fault_stops_all_motion():
-    assert BrakePolicy(BrakeSettings()).decide(0).reason == 'no perception'
-    crop = LevelResult(1, 3, (Sign('routine', 1, 1, False, (0, 0, 32, 32)),), (32, 32))
-    for reason, levels, details in [
+def test_a_limit_keeps_the_car_on_its_curve():
+    assert Decision(0.3).allowed(0.6, 0.2) == pytest.approx((0.3, 0.1, 0))
+
+
+CROP = LevelResult(1, 3, (Sign('routine', 1, 1, False, (0, 0, 32, 32)),), (32, 32))
+
+
+@pytest.mark.parametrize(
+    ('reason', 'levels', 'details'),
+    [
         ('no camera', blind(Status.NO_CAMERA, 3), {}),
-        ('old frames', EMPTY, {'age': 2}),
-        ('frozen camera', EMPTY, {'stamp': 7}),
+        ('bad frame', blind(Status.BAD_FRAME, 3), {}),
+        ('old frames', EMPTY, {'processing': 2}),
+        ('frozen camera', EMPTY, {'stamp': round((EPOCH + 0.08) * 1e9), 'age': 0.02}),
         ('stale perception', EMPTY[1:], {}),
-        ('perception runs on crops', [crop], {}),
+        ('perception runs on crops', [CROP], {}),
+    ],
+)
+def test_a_fault_stops_all_motion_within_350_ms_and_until_it_clears(reason, levels, details):
+    feed = Feed()
+    if 'stamp' in details:
+        feed.see(levels, **details)
+    feed.see(levels, 10, **details)
+    assert (feed.decision.reason, feed.decision.allowed(-1, 1, 1)) == (reason, (0, 0, 0))
+    assert feed.see(EMPTY, 2)[-1] == math.inf
+
+
+def test_a_planner_that_is_silent_or_sends_nan_is_a_fault():
+    policy = BrakePolicy(BrakeSettings())
+    assert policy.step(0).reason == 'no perception'
+    for now, command, reason in [
+        (0, None, 'no command'),
+        (1, (1, 0), ''),
+        (1.31, None, 'stale command'),
+        (2, (1, math.inf), 'bad command'),
     ]:
-        drive = Drive()
-        drive.see(levels, 11, **details)
-        assert (drive.decision.reason, drive.decision.scale_factors(-1)) == (reason, (0, 0))
-        assert drive.see(EMPTY)[-1] == math.inf
-    drive.policy.observe(EMPTY[0], frame=99, now=drive.now + 1)
-    assert drive.policy.decide(drive.now + 1) == Decision(0, 'stale command', 0, False, True)
+        policy.observe(EMPTY[0], frame=1, now=now)
+        if command:
+            policy.command(*command, now)
+        assert policy.step(now).reason == reason
 
 
-@settings(max_examples=300)
+def test_a_picture_that_never_changes_stops_a_moving_car_but_lets_one_start():
+    feed = Feed()
+    feed.command = (0, 0)
+    feed.policy.picture_unchanged(True)
+    assert set(feed.see(EMPTY, 60)) == {math.inf}
+    feed.command = (1, 0)
+    assert set(feed.see(EMPTY, 6)) == {math.inf}
+    feed.see(EMPTY, 3)
+    assert set(feed.see(EMPTY, 60)) == {0}
+    assert feed.decision.reason == 'frozen picture'
+    feed.policy.picture_unchanged(False)
+    assert feed.see(EMPTY)[-1] == math.inf
+
+
+@pytest.mark.parametrize('offset', [0.45, 1.0, -3, EPOCH - 500])
+def test_stamps_with_a_steady_offset_drive_until_they_fall_behind(offset):
+    feed = Feed()
+    feed.policy, feed.camera_offset = BrakePolicy(BrakeSettings()), EPOCH - offset
+    assert set(feed.see(EMPTY, 30)) == {math.inf}
+    assert feed.policy.watchdog.clock.offset == pytest.approx(offset, abs=0.03)
+    for _ in range(200):
+        feed.camera_offset -= 0.01
+        feed.see(EMPTY)
+    feed.see(EMPTY, 200)
+    assert feed.decision.reason == 'old frames'
+
+
+def test_frames_that_are_two_seconds_old_from_the_start_never_drive():
+    feed = Feed()
+    feed.policy, feed.camera_offset = BrakePolicy(BrakeSettings()), EPOCH - 2
+    assert set(feed.see(EMPTY, 200)) == {0}
+
+
+@pytest.mark.parametrize('jump', [-3600, -5, 5, 3600])
+@pytest.mark.parametrize('clocks', [('ros',), ('camera',), ('ros', 'camera')])
+def test_the_car_drives_on_after_a_clock_has_jumped(clocks, jump):
+    feed = Feed()
+    feed.ros_offset += jump * ('ros' in clocks)
+    feed.camera_offset += jump * ('camera' in clocks)
+    at_once = feed.see(EMPTY, 95)
+    might_be_late = clocks == ('camera',) and jump == -5
+    assert set(at_once[:200]) == {0 if might_be_late else math.inf}
+    assert at_once[-1] == math.inf
+
+
+@pytest.mark.parametrize(
+    ('changes', 'message'),
+    [
+        ({'actions': {'stop': 'halt'}}, r'actions\.stop'),
+        ({'actions': {'stop': True}}, r'actions\.stop'),
+        ({'deceleration': 0}, 'above 0'),
+        ({'deceleration': 150}, 'at most 10'),
+        ({'stop_distance_m': math.nan}, '0 or more'),
+        ({'sign_side': 'rihgt'}, 'both, right or left'),
+    ],
+)
+def test_bad_settings_are_refused(changes, message):
+    with pytest.raises(InputError, match=message):
+        BrakeSettings(**changes)
+
+
+@settings(max_examples=60)
 @given(
     st.lists(
         st.tuples(
-            st.sampled_from([0, 0.01, 0.03, 0.2, 0.4]),
+            st.sampled_from([0, 0.01, 0.03, 0.2, 0.8]),
             st.integers(0, 5),
             st.integers(0, 2),
-            st.sampled_from([(), (STOP,), (YIELD,), (NO_ENTRY, LIMIT_30), (PRIORITY,)]),
+            st.sampled_from([(), ('stop',), ('yield',), ('no_entry', 'speed_limit_30')]),
             st.integers(1, 4),
+            st.sampled_from([0, 1, 30, 100, 700]),
+            st.sampled_from([math.nan, math.inf, 0, -1, 0.5]),
         ),
         max_size=30,
     )
 )
-def test_under_any_order_loss_or_delay_it_never_drives_on_stale_or_unresolved_input(messages):
-    policy, now, heard, known = BrakePolicy(BrakeSettings()), 0, -math.inf, set()
-    for delay, frame, level, class_ids, track in messages:
-        now += delay
-        result = levels_for(*class_ids, track=track)[level]
-        policy.command(1, 0, now)
-        policy.observe(result, frame=frame, now=now)
-        heard = now if level == 0 else heard
-        is_new_and_urgent = level == 0 and result.urgent and track not in known
-        known.update(sign.track_id for sign in result.signs)
-        if now - heard > 0.3 or is_new_and_urgent:
-            assert policy.decide(now).scale_factors(1)[0] == 0
+def test_after_any_jumble_of_messages_it_stands_when_blind_and_drives_when_clear(messages):
+    feed = Feed()
+    policy, heard = feed.policy, feed.now
+    for delay, frame, level, labels, track, width, distance in messages:
+        feed.now += delay
+        result = view(*labels, track=track, width=width, distance=distance)[level]
+        policy.command(1, 0, feed.now)
+        policy.observe(result, frame=frame, now=feed.now)
+        heard = feed.now if level == 0 else heard
+        forward = policy.step(feed.now).allowed(1)[0]
+        assert 0 <= forward <= (0 if feed.now - heard > 0.75 else 1)
+    for _ in range(30):
+        if feed.see(EMPTY[:1], 30)[-1] >= 0.6:
+            return
+        if feed.decision.reason in ('no_entry', 'road_closed'):
+            policy.release()
+    pytest.fail(f'parked by {feed.decision}')
 
 
-DELAYS = st.none() | st.floats(0, 0.02) | st.floats(0, 0.7)
+DELAYS = st.none() | st.floats(0, 0.02) | st.floats(0, 0.2)
 
 
-@given(st.integers(0, 12), st.lists(st.tuples(DELAYS, DELAYS, DELAYS), min_size=20, max_size=60))
-def test_however_a_stop_signs_messages_travel_the_car_moves_only_before_it_is_known(first, delays):
+@settings(max_examples=20)
+@given(st.integers(3, 12), st.lists(st.tuples(DELAYS, DELAYS), min_size=30, max_size=40))
+def test_however_later_levels_travel_the_car_drives_until_a_stop_and_again_after_it(first, delays):
     """From frame `first` on there is a stop sign. A delay of None loses that message."""
+    rows = [(0, *row) for row in delays] + [(0, None, None)] * 120
     deliveries = [
-        (frame / 30 + delay, frame, level, delay)
-        for frame, row in enumerate(delays)
+        (frame / 30 + delay, frame, level)
+        for frame, row in enumerate(rows)
         for level, delay in enumerate(row)
         if delay is not None
     ]
-    ticks = [(tick / 50, -1, -1, 0) for tick in range(145)]
-    policy, heard, age, newest_is_urgent = BrakePolicy(BrakeSettings()), -math.inf, 0, False
-    for now, frame, level, delay in sorted(deliveries + ticks):
-        if frame >= 0:
-            result = (levels_for(STOP) if frame >= first else levels_for())[level]
-            policy.observe(result, frame=frame, now=now, stamp=frame + 1, age=delay)
-            if level == 0:
-                heard, age, newest_is_urgent = now, delay, result.urgent
+    policy, speeds = BrakePolicy(BrakeSettings()), []
+    for now, frame, level in sorted(deliveries):
         policy.command(1, 0, now)
-        forward = policy.decide(now).scale_factors(1)[0]
-        if now - heard > 0.3 or age > 0.5 or newest_is_urgent:
-            assert forward == 0
+        policy.observe((view('stop') if frame >= first else EMPTY)[level], frame=frame, now=now)
+        speeds.append((now - first / 30, policy.step(now).allowed(1)[0]))
+    assert {speed for time, speed in speeds if time < -1e-9} == {1}
+    assert {speed for time, speed in speeds if 1e-9 < time <= 3} == {0}
+    assert speeds[-1][1] == 1

@@ -10,6 +10,7 @@ pytest.importorskip('launch_ros', reason='needs the launch packages of a ROS 2 i
 import launch_testing
 from abc_msgs.msg import BrakeState, HierarchicalPrediction
 from ament_index_python import get_package_share_directory
+from geometry_msgs.msg import Twist, Vector3
 from launch import LaunchDescription
 from launch.actions import IncludeLaunchDescription
 from launch.launch_description_sources import PythonLaunchDescriptionSource
@@ -21,6 +22,7 @@ from probe import Probe
 NAMESPACE = '/launch_test/car1'
 PARAMETERS = """
 /**/perception: {ros__parameters: {search_region: [0.5, 0, 1, 1]}}
+/**/brake_guard: {ros__parameters: {brake_width_fraction: 0.05, stop_time_s: 600}}
 /**/source: {ros__parameters: {loop: true}}
 """
 
@@ -47,16 +49,16 @@ def generate_test_description():
 
 
 class TestRunningCar(unittest.TestCase):
-    def test_frames_reach_the_planner_and_the_guard(self):
+    def test_the_sign_reaches_the_planner_and_stops_the_car(self):
         with LocalGraph() as graph:
             probe = Probe(graph.join('probe'))
             levels = probe.collect(HierarchicalPrediction, f'{NAMESPACE}/abc/level1')
             states = probe.collect(BrakeState, f'{NAMESPACE}/abc/brake')
             assert probe.next(levels, lambda message: message.signs).label == 'urgent'
-            assert (
-                probe.next(states, lambda state: state.reason in ('stop', 'no command')).max_speed
-                == 0
-            )
+            planner = probe.publisher(Twist, f'{NAMESPACE}/cmd_vel_in')
+            probe.every(0.05, lambda: planner.publish(Twist(linear=Vector3(x=1.0))))
+            halt = probe.next(states, lambda state: state.reason == 'stop' and not state.max_speed)
+            assert halt.track_id > 0
 
 
 @launch_testing.post_shutdown_test()

@@ -7,17 +7,24 @@ from abc_perception.nodes.support.ros_messages import header_at, header_now
 from drawn import frame_with, stop_frame
 from rig import Rig
 
+_NOISE = np.random.default_rng(0)
+
+
+def alive(frame):
+    """Add a trace of noise, as a working camera does."""
+    return frame ^ _NOISE.integers(2, size=frame.shape[1:], dtype=np.uint8)
+
 
 class Car:
     """Real perception and guard, between a camera and a planner that wants to go."""
 
     def __init__(self, graph, probe):
         graph.start('perception')
-        graph.start('brake_guard', {'stop_time_s': 600})
+        graph.start('brake_guard', {'stop_time_s': 600, 'brake_width_fraction': 0.05})
         self.probe, self.rig = probe, Rig(probe)
         self.states = probe.collect(BrakeState, 'abc/brake')
         self.motors = probe.collect(Twist, 'cmd_vel')
-        self.shoot = lambda: self.rig.send(frame_with())
+        self.shoot = lambda: self.rig.send(alive(frame_with()))
         planner = probe.publisher(Twist, 'cmd_vel_in')
         probe.every(0.05, lambda: (self.shoot(), planner.publish(Twist(linear=Vector3(x=1.0)))))
 
@@ -36,14 +43,18 @@ def test_every_camera_fault_stops_the_car_until_it_is_mended(graph, probe):
 
     def frozen():
         stuck.append(header_now(probe.node))
-        send(frame_with(), stuck[0])
+        send(alive(frame_with()), stuck[0])
+
+    def late():
+        send(alive(frame_with()), header_at(clock.now().nanoseconds - 2 * 10**9))
 
     healthy = car.shoot
     for fault, reason in (
         (lambda: None, 'no camera'),
         (frozen, 'no camera'),
         (lambda: send(np.full((480, 640, 3), (3, 2, 9), np.uint8)), 'bad frame'),
-        (lambda: send(frame_with(), header_at(clock.now().nanoseconds - 2 * 10**9)), 'old frames'),
+        (lambda: send(frame_with()), 'frozen picture'),
+        (late, 'old frames'),
     ):
         car.drives()
         car.shoot = fault
@@ -57,7 +68,7 @@ def test_two_cars_do_not_hear_each_other(graph, probe):
         first, second = Car(graph, probe), Car(other, probe.beside(other.join('probe')))
         first.drives()
         second.drives()
-        first.shoot = lambda: first.rig.send(stop_frame())
+        first.shoot = lambda: first.rig.send(alive(stop_frame()))
         first.stops_for('stop')
         second.drives()
         assert not any(message.signs for message in second.rig.levels[0])

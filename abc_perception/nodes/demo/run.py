@@ -9,12 +9,13 @@ import rclpy
 
 from abc_perception.errors import INTERRUPTED
 from abc_perception.frames.bags.writer import BagWriter
-from abc_perception.nodes.demo.observer import CRUISE_SPEED, DemoObserver
+from abc_perception.nodes.demo import lap
+from abc_perception.nodes.demo.observer import DemoObserver
 from abc_perception.nodes.support.local_graph import QUIET, LocalGraph, stay_on_loopback
-from abc_perception.sim.course import DEMO_COURSE, SIGN_SIZE, parse_course
+from abc_perception.sim.course import SIGN_SIZE
 from abc_perception.wire.topics import SIM_IMAGE_TOPIC, SIM_REMAPPINGS
 
-_PATIENCE_S = 90
+_PATIENCE_S = 120
 
 
 def main(arguments: list[str]) -> int:
@@ -35,32 +36,34 @@ def _replay(path: str, folder: Path) -> int:
 
 
 def _drive(folder: Path) -> int:
-    print(f'A planner that ignores signs asks for {CRUISE_SPEED} m/s. Only the guard can brake.\n')
-    stop_sign = parse_course(DEMO_COURSE)[-1]
+    print(f'A planner that ignores signs asks for {lap.CRUISE_SPEED} m/s. Only the guard brakes.\n')
     with LocalGraph() as graph, BagWriter(folder / 'bag') as bag:
         node = graph.join('observer')
-        observer = DemoObserver(node, bag, stop_sign)
+        observer = DemoObserver(node, bag)
         nodes = [
             graph.start(
                 'perception',
                 {'image_topic': SIM_IMAGE_TOPIC, 'sign_size_m': SIGN_SIZE},
                 arguments=QUIET,
             ),
-            graph.start('brake_guard', remappings=SIM_REMAPPINGS),
-            graph.start('simulator', {'cruise_speed': 0}),
+            graph.start('brake_guard', lap.GUARD, remappings=SIM_REMAPPINGS, arguments=QUIET),
+            graph.start('simulator', {'signs': lap.SIGNS, 'curves': lap.CURVES, 'cruise_speed': 0}),
         ]
         deadline = time.monotonic() + _PATIENCE_S
         while (
-            observer.x < stop_sign.x
+            observer.along < lap.LENGTH
             and time.monotonic() < deadline
             and all(n.poll() is None for n in nodes)
         ):
             rclpy.spin_once(node, timeout_sec=0.1)
-    if observer.halted_at is None or not observer.halted_at < stop_sign.x <= observer.x:
-        print('error: the car did not stop before the sign and then drive on', file=sys.stderr)
+    verdicts = lap.verdicts(observer.run) if observer.run else [(False, 'The car never started')]
+    print()
+    for is_kept, text in verdicts:
+        print(f'{"ok" if is_kept else "FAILED":<7}{text}')
+    if not all(is_kept for is_kept, _ in verdicts):
+        print('error: the car broke a rule of the lap', file=sys.stderr)
         return 1
-    print(f'\n{observer.describe_stop()}')
-    print('These are our own drawn signs: the scores say nothing about real ones.\n', flush=True)
+    print('\nThese are our own drawn signs: the scores say nothing about real ones.\n', flush=True)
     evaluate = ['-m', 'abc_perception', 'evaluate', str(folder / 'bag'), '--out', str(folder)]
     return subprocess.call([sys.executable, *evaluate])
 

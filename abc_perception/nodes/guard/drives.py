@@ -2,58 +2,61 @@
 
 import copy
 import math
+from importlib import import_module
 from typing import Any
 
-from geometry_msgs.msg import Twist, TwistStamped
-
-from abc_perception.braking.policy import Decision
+from abc_perception.braking.decision import Decision
 from abc_perception.errors import InputError
 
-
-def drive_message_type(drive_type: str) -> Any:
-    """Return the message class for the `drive_type` parameter."""
-    if drive_type == 'ackermann':
-        try:
-            from ackermann_msgs.msg import AckermannDriveStamped
-        except ImportError as error:
-            raise InputError('drive_type "ackermann" needs the package ackermann_msgs') from error
-        return AckermannDriveStamped
-    if drive_type not in ('twist', 'twist_stamped'):
-        raise InputError(
-            f'drive_type must be twist, twist_stamped or ackermann, not "{drive_type}"'
-        )
-    return Twist if drive_type == 'twist' else TwistStamped
+AUTO = 'auto'
+TWIST, TWIST_STAMPED = 'geometry_msgs/msg/Twist', 'geometry_msgs/msg/TwistStamped'
+ACKERMANN = 'ackermann_msgs/msg/AckermannDriveStamped'
+DRIVE_TYPES = {'twist': TWIST, 'twist_stamped': TWIST_STAMPED, 'ackermann': ACKERMANN}
+_WHEELBASE_M = 0.26
+"""That of a 1:10 car. It turns a steering angle into a turn rate where there is no odometry."""
 
 
-def motion(command: Any) -> tuple[float, float] | None:
-    """Return the forward speed and the turn rate on the spot, or None if a value isn't finite."""
+def message_class(type_name: str) -> Any:
+    module, _, name = type_name.replace('/', '.').rpartition('.')
+    try:
+        return getattr(import_module(module), name)
+    except ImportError as error:
+        raise InputError(f'{type_name} needs the package {type_name.split("/")[0]}') from error
+
+
+def motion(command: Any) -> tuple[float, float, float]:
+    """Return the forward speed, turn rate and sideways speed: NaN if any field isn't finite."""
+    body = _body(command)
+    parts = [body] if hasattr(command, 'drive') else [body.linear, body.angular]
+    values = (getattr(part, name) for part in parts for name in part.get_fields_and_field_types())
+    if not all(map(math.isfinite, values)):
+        return math.nan, math.nan, math.nan
     if hasattr(command, 'drive'):
-        values = [command.drive.speed, 0, command.drive.steering_angle]
-    else:
-        twist = getattr(command, 'twist', command)
-        values = [twist.linear.x, twist.angular.z, twist.linear.y]
-    return (values[0], values[1]) if all(map(math.isfinite, values)) else None
+        steering = min(max(body.steering_angle, -1), 1)
+        return body.speed, body.speed * math.tan(steering) / _WHEELBASE_M, 0.0
+    return body.linear.x, body.angular.z, body.linear.y
 
 
-def limited(command: Any, decision: Decision) -> Any:
-    """Return the part of the command that the decision allows."""
-    if not decision.may_manoeuvre:
-        halt = type(command)()
-        if hasattr(command, 'header'):
-            halt.header.frame_id = command.header.frame_id
-        if hasattr(command, 'drive') and not decision.is_fault:
-            halt.drive.steering_angle = command.drive.steering_angle  # Brake along the curve.
-        return halt
-    result = copy.deepcopy(command)
-    if hasattr(result, 'drive'):
-        share, _ = decision.scale_factors(result.drive.speed)
-        result.drive.speed *= share
-        if share < 1:
-            result.drive.acceleration = result.drive.jerk = 0.0  # Zero means as fast as possible.
-    else:
-        twist = getattr(result, 'twist', result)
-        share, turn_share = decision.scale_factors(twist.linear.x, twist.linear.y)
-        twist.linear.x *= share
-        twist.linear.y *= share
-        twist.angular.z *= turn_share
-    return result
+def limited(command: Any, decision: Decision, output_class: Any) -> Any:
+    """Return the part of a finite command that the decision allows, as this class of message."""
+    wanted = motion(command)
+    forward, turn_rate, sideways = allowed = decision.allowed(*wanted)
+    body = copy.copy(_body(command))
+    if hasattr(command, 'drive'):
+        # The steering stays, also in a fault, so that the car brakes along its curve.
+        body.speed = float(forward)
+        if allowed != wanted or not decision.max_speed:
+            body.acceleration = body.jerk = 0.0  # Zero means as fast as possible.
+    elif allowed != wanted or not decision.max_speed:
+        body = type(body)()
+        body.linear.x, body.linear.y, body.angular.z = map(float, (forward, sideways, turn_rate))
+    if isinstance(body, output_class):
+        return body
+    output = output_class(**{'drive' if hasattr(command, 'drive') else 'twist': body})
+    if hasattr(command, 'header'):
+        output.header.frame_id = command.header.frame_id
+    return output
+
+
+def _body(command: Any) -> Any:
+    return command.drive if hasattr(command, 'drive') else getattr(command, 'twist', command)

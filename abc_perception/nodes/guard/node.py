@@ -1,41 +1,57 @@
 """The `brake_guard` node: it sits between a planner and the motors."""
 
+import math
+import os
+import signal
+import stat
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Annotated, Any
 
 from abc_msgs.msg import BrakeState, HierarchicalPrediction
 from diagnostic_msgs.msg import DiagnosticArray
-from rclpy.duration import Duration
+from nav_msgs.msg import Odometry
 from rclpy.node import Node
-from rclpy.qos import QoSProfile, ReliabilityPolicy
+from rclpy.qos import DurabilityPolicy, QoSProfile
+from std_msgs.msg import Bool, Float32
 from std_srvs.srv import Trigger
 
-from abc_perception.braking.policy import BrakePolicy, Decision, fault
+from abc_perception.braking.decision import Decision, fault
+from abc_perception.braking.policy import BrakePolicy
 from abc_perception.braking.settings import BrakeSettings
 from abc_perception.errors import InputError
-from abc_perception.nodes.guard.drives import drive_message_type, limited, motion
+from abc_perception.nodes.guard.drive_link import ANY_PUBLISHER, DriveLink
+from abc_perception.nodes.guard.drives import AUTO, DRIVE_TYPES, motion
+from abc_perception.nodes.guard.limit_file import LimitFile
+from abc_perception.nodes.guard.perception_link import PerceptionLink
+from abc_perception.nodes.guard.status import Status
+from abc_perception.nodes.support.dds_profiles import use_default_profile
 from abc_perception.nodes.support.parameters import Parameters
 from abc_perception.nodes.support.process import run, steady_timer
 from abc_perception.nodes.support.ros_messages import diagnostics_message, header_now
-from abc_perception.wire.health import Report, Severity
 from abc_perception.wire.messages import from_message, processing_seconds
 from abc_perception.wire.stamps import NANOSECONDS, stamp_of
-from abc_perception.wire.topics import level_topic
+from abc_perception.wire.topics import UNCHANGED_TOPIC, level_topic
 
 _USUAL_LEVELS = 3
+_WATCH_HZ = 50
+_LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 
 @dataclass(frozen=True)
 class GuardSettings(BrakeSettings):
     """The policy's settings, and those of the node around it."""
 
-    drive_type: Annotated[str, 'twist, twist_stamped or ackermann'] = 'twist'
+    drive_type: Annotated[str, 'auto, twist, twist_stamped or ackermann'] = AUTO
     rate_hz: Annotated[float, 'How often the output repeats when nothing changes'] = 50.0
 
     def __post_init__(self) -> None:
-        """Refuse values out of range."""
         super().__post_init__()
+        if self.drive_type not in (AUTO, *DRIVE_TYPES):
+            raise InputError(
+                f'drive_type must be {AUTO}, {", ".join(DRIVE_TYPES)}, not "{self.drive_type}"'
+            )
         if not 5 <= self.rate_hz <= 500:
             raise InputError(f'rate_hz must be from 5 to 500, not {self.rate_hz}')
 
@@ -44,30 +60,36 @@ class BrakeGuard(Node):
     """Passes `cmd_vel_in` on to `cmd_vel`, as far as the brake policy allows."""
 
     def __init__(self) -> None:
-        """Connect, and start out stopped."""
         super().__init__('brake_guard')
         self._config = Parameters(self, GuardSettings(), fixed=('drive_type', 'rate_hz'))
-        self._policy = BrakePolicy(self._config.current)
-        drive = drive_message_type(self._config.current.drive_type)
-        self._command, self._decision = drive(), Decision()
-        if self.resolve_topic_name('cmd_vel') == self.resolve_topic_name('cmd_vel_in'):
-            raise InputError('cmd_vel_in and cmd_vel are remapped to the same topic')
+        settings = self._config.current
+        self._policy = policy = BrakePolicy(settings)
+        self._sent = Decision()
+        self._limit_file = LimitFile(self.get_fully_qualified_name())
+        self._saved_limit = policy.limits.passed = self._limit_file.read()
+        self._status = Status(self.get_logger(), policy)
+        self._perception = PerceptionLink(self)
 
-        self._output = self.create_publisher(drive, 'cmd_vel', 1)
+        self._drive = DriveLink(self, settings.drive_type, self._on_command)
         self._state = self.create_publisher(BrakeState, 'abc/brake', 5)
         self._diagnostics = self.create_publisher(DiagnosticArray, 'diagnostics', 5)
-        any_planner = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
-        self.create_subscription(drive, 'cmd_vel_in', self._on_command, any_planner)
         self._level_count = 0
         self._listen_to(_USUAL_LEVELS)
+        self.create_subscription(Odometry, 'odom', self._on_odometry, ANY_PUBLISHER)
+        self.create_subscription(Float32, 'abc/stop_line', self._on_stop_line, ANY_PUBLISHER)
+        self.create_subscription(Bool, UNCHANGED_TOPIC, self._on_unchanged, _LATCHED)
         self.create_service(Trigger, 'abc/release', self._on_release)
-        steady_timer(self, 1 / self._config.current.rate_hz, self._publish)
+        steady_timer(self, 1 / settings.rate_hz, self._publish)
+        if settings.rate_hz < _WATCH_HZ:
+            steady_timer(self, 1 / _WATCH_HZ, self._publish_change)
+        steady_timer(self, 0.2, self._drive.follow_graph)
         steady_timer(self, 1.0, self._report)
 
     def close(self) -> None:
         """Leave the car standing."""
         self._send(fault('shut down'))
-        self._output.wait_for_all_acked(Duration(seconds=0.3))
+        self._drive.flush()
+        self._limit_file.write(self._saved_limit, is_last=True)
 
     def _listen_to(self, level_count: int) -> None:
         for level in range(self._level_count + 1, level_count + 1):
@@ -76,40 +98,61 @@ class BrakeGuard(Node):
 
     def _on_level(self, message: Any) -> None:
         stamp = stamp_of(message)
-        age = (self.get_clock().now().nanoseconds - stamp) / NANOSECONDS if stamp else 0
-        now, age = time.monotonic(), max(age, processing_seconds(message))
         self._policy.observe(
-            from_message(message), frame=message.frame_seq, now=now, stamp=stamp, age=age
+            from_message(message),
+            frame=message.frame_seq,
+            now=time.monotonic(),
+            stamp=stamp,
+            age=(self.get_clock().now().nanoseconds - stamp) / NANOSECONDS,
+            processing=processing_seconds(message),
         )
-        if (decision := self._policy.decide(now)) != self._decision:
-            self._send(decision)
+        self._publish_change()
         self._listen_to(message.level_count)
 
     def _on_command(self, command: Any) -> None:
-        if wanted := motion(command):
-            self._command = command
-            self._policy.command(*wanted, time.monotonic())
-        else:
-            self._command = type(command)()
+        forward, turn_rate, sideways = motion(command)
+        self._policy.command(forward, turn_rate, time.monotonic(), sideways)
+        if math.isnan(forward):
             self.get_logger().error('A command holds NaN or infinity', throttle_duration_sec=5)
+        else:
+            self._drive.command = command
         self._publish()
 
+    def _on_odometry(self, message: Any) -> None:
+        twist = message.twist.twist
+        self._policy.odometry(twist.linear.x, twist.angular.z, time.monotonic())
+
+    def _on_stop_line(self, message: Any) -> None:
+        self._policy.stop_line(message.data, time.monotonic())
+
+    def _on_unchanged(self, message: Any) -> None:
+        self._policy.picture_unchanged(message.data)
+
     def _on_release(self, _request: Any, response: Any) -> Any:
-        count = self._policy.release(time.monotonic())
+        count = self._policy.release()
         self._publish()
         response.success = count > 0
         response.message = f'released {count} sign(s)' if count else 'no sign holds the car'
         return response
 
-    def _publish(self) -> None:
+    def _step(self) -> Decision:
         self._policy.settings = self._config.current
-        self._send(self._policy.decide(time.monotonic()))
+        self._policy.signs.sign_size_m = self._perception.sign_size_m
+        return self._policy.step(time.monotonic())
+
+    def _publish(self) -> None:
+        self._send(self._step())
+
+    def _publish_change(self) -> None:
+        if (decision := self._step()) != self._sent:
+            self._send(decision)
 
     def _send(self, decision: Decision) -> None:
-        header, output = header_now(self), limited(self._command, decision)
-        if hasattr(output, 'header'):
-            output.header.stamp = header.stamp
-        self._output.publish(output)
+        header = header_now(self)
+        self._drive.send(decision, header.stamp)
+        if (limit := self._policy.limits.binding) != self._saved_limit:
+            self._limit_file.write(limit)
+        self._sent, self._saved_limit = decision, limit
         self._state.publish(
             BrakeState(
                 header=header,
@@ -119,23 +162,32 @@ class BrakeGuard(Node):
                 max_speed=float(decision.max_speed),
             )
         )
-        self._decision = decision
+        self._status.log(decision)
 
     def _report(self) -> None:
-        decision, topic = self._decision, self._output.topic_name
-        writers = [info.node_name for info in self.get_publishers_info_by_topic(topic)]
-        severity = Severity.WARN if decision.is_fault else Severity.OK
-        text = f'{decision.state.name} {decision.reason}'.strip()
-        if len(writers) > 1:
-            severity = Severity.ERROR
-            text = f'another publisher bypasses the guard. {topic} has: {", ".join(writers)}'
-            self.get_logger().error(text, throttle_duration_sec=5)
-        report = Report(severity, text, {'max_speed': f'{decision.max_speed:.2f}'})
+        self._perception.ask()
+        self._limit_file.write(self._saved_limit)
+        unknown = self._perception.unknown_labels(self._config.current.actions)
+        report = self._status.report(self._drive.problems(), unknown)
         self._diagnostics.publish(diagnostics_message(self, report))
 
 
+def _never_wait_for_the_log() -> None:
+    """Drop log lines rather than block on a stalled terminal, or on a pipe that nobody reads."""
+    for number in (1, 2):
+        if os.isatty(number) or stat.S_ISFIFO(os.fstat(number).st_mode):
+            with suppress(OSError):
+                # Opened anew, so that the shell's own copy goes on blocking.
+                own = os.open(f'/proc/self/fd/{number}', os.O_WRONLY | os.O_NONBLOCK | os.O_NOCTTY)
+                os.dup2(own, number)
+                os.close(own)
+
+
 def main() -> int:
-    """Run the node."""
+    use_default_profile('brake_guard')
+    _never_wait_for_the_log()
+    # Suspended by Ctrl-Z, the guard would leave the motors with their last command.
+    signal.signal(signal.SIGTSTP, signal.SIG_IGN)
     return run(lambda _: BrakeGuard())
 
 

@@ -1,72 +1,60 @@
-from itertools import pairwise
+"""The simulator, perception and the guard, each in its own process.
+
+A loaded machine adds faults, and so halts. These tests therefore assert only what holds however
+late a message is. Exact places and times are tested on a virtual clock, under braking/.
+"""
+
+from itertools import groupby
 
 from abc_msgs.msg import BrakeState, HierarchicalPrediction
-from geometry_msgs.msg import PoseStamped, Twist, Vector3
+from geometry_msgs.msg import Twist, Vector3
+from nav_msgs.msg import Odometry
 
 from abc_perception.sim.course import SIGN_SIZE
 from abc_perception.wire.topics import SIM_IMAGE_TOPIC, SIM_REMAPPINGS
 
 
 class Race:
-    """The simulator, perception and the guard, each in its own process."""
-
-    def __init__(self, graph, probe, signs, **perception):
+    def __init__(self, graph, probe, signs, guard=None):
         self.probe = probe
-        self.poses, self.states = (
-            probe.collect(PoseStamped, 'sim/pose'),
-            probe.collect(BrakeState, 'abc/brake'),
-        )
+        self.stops = []
+        """For each message that stops the car for a sign: the reason, and where the car was."""
+        self.odometry = probe.collect(Odometry, 'sim/odom')
+        self.states = probe.collect(BrakeState, 'abc/brake')
+        probe.node.create_subscription(BrakeState, 'abc/brake', self._on_state, 1000)
         self.perception = graph.start(
-            'perception', {'image_topic': SIM_IMAGE_TOPIC, 'sign_size_m': SIGN_SIZE, **perception}
+            'perception', {'image_topic': SIM_IMAGE_TOPIC, 'sign_size_m': SIGN_SIZE}
         )
-        graph.start('brake_guard', {'stop_time_s': 1.5}, remappings=SIM_REMAPPINGS)
-        graph.start('simulator', {'signs': signs, 'cruise_speed': 0})
+        graph.start('brake_guard', {'stop_time_s': 1, **(guard or {})}, remappings=SIM_REMAPPINGS)
+        graph.start(
+            'simulator', {'signs': signs, 'cruise_speed': 0, 'rate_hz': 15, 'red_time_s': 1}
+        )
         self.levels = probe.collect(HierarchicalPrediction, 'abc/level3')
         planner = probe.publisher(Twist, 'sim/cmd_vel_in')
-        probe.until(lambda: self.poses and self.states and self.levels)
-        probe.every(0.03, lambda: planner.publish(Twist(linear=Vector3(x=1.0))))
+        probe.until(lambda: self.odometry and self.states and self.levels)
+        probe.every(0.05, lambda: planner.publish(Twist(linear=Vector3(x=0.7))))
 
     def drive_to(self, x):
-        self.probe.next(self.poses, lambda pose: pose.pose.position.x > x)
+        self.probe.next(self.odometry, lambda message: message.pose.pose.position.x > x)
         return self
 
-    @property
-    def halts(self):
-        """Where the car stood still after it had set off."""
-        places = [pose.pose.position.x for pose in self.poses]
-        return sorted({first for first, second in pairwise(places) if first == second > 0.05})
-
-    @property
-    def signs_stopped_for(self):
-        return {
-            state.track_id
-            for state in self.states
-            if state.state == BrakeState.STOPPED and state.track_id
-        }
+    def _on_state(self, state):
+        if state.state == BrakeState.STOPPED and state.track_id:
+            self.stops.append((state.reason, self.odometry[-1].pose.pose.position.x))
 
 
-def test_it_stops_before_each_of_two_stop_signs_and_drives_on(graph, probe):
-    race = Race(graph, probe, ['14 2.4 -0.25', '14 4.2 -0.25']).drive_to(4.3)
-    first, second = race.halts
-    assert 0.4 < first < 2.3
-    assert 2.2 < second < 4.1
-    assert len(race.signs_stopped_for) == 2
+def test_it_passes_another_lanes_sign_and_stops_before_its_own_line(graph, probe):
+    signs = ['no_entry 1.4 0.45', 'stop 2.4 -0.25', 'stop_line 2.2 0']
+    race = Race(graph, probe, signs, {'sign_side': 'right'}).drive_to(2.5)
+    assert 'no_entry' in {sign.label for message in race.levels for sign in message.signs}
+    assert [reason for reason, _ in groupby(reason for reason, _ in race.stops)] == ['stop']
+    assert 1.2 < race.stops[0][1] < 2.2
     assert probe.node.count_publishers('cmd_vel') == probe.node.count_publishers('cmd_vel_in') == 0
 
 
-def test_it_never_brakes_for_routine_signs_clutter_or_another_lane(graph, probe):
-    signs = ['12 1.5 -0.25', '14 2.2 0.35', '2 2.8 -0.25', '18 3.8 -0.25']
-    race = Race(graph, probe, signs, search_region=[0.5, 0.0, 1.0, 1.0]).drive_to(4)
-    assert race.signs_stopped_for == set()
-    assert {message.label for message in race.levels} >= {
-        'priority_road',
-        'speed_limit_50',
-        'general_danger',
-    }
-
-
 def test_it_stops_when_perception_is_killed(graph, probe):
-    race = Race(graph, probe, ['12 20 -0.25']).drive_to(0.6)
+    race = Race(graph, probe, ['priority_road 100 -0.25']).drive_to(0.3)
     race.perception.kill()
-    assert probe.until(lambda: race.halts)[0] < 3
-    assert race.states[-1].reason == 'stale perception'
+    race.perception.wait()
+    probe.next(race.odometry, lambda message: message.twist.twist.linear.x == 0)
+    assert probe.next(race.states).reason == 'stale perception'

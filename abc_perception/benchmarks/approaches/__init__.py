@@ -1,0 +1,1 @@
+"""Where the car halts: the pipeline and the brake policy in closed loop, on a virtual clock."""

@@ -1,0 +1,187 @@
+"""Remember a sign as a place beside the car's path, also once it has left the view."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+from abc_perception.braking.motion import Motion, Pose
+from abc_perception.braking.ranging import Depth, Ranging
+from abc_perception.results import Sign
+
+_SMALLEST_SIGN_M, _LARGEST_SIGN_M = 0.06, 0.25
+_LONGEST_FOCAL, _USUAL_FOCAL = 0.87, 0.58
+"""In frame widths. The longest is that of a 60° lens."""
+_EDGE_PIXELS = 1
+_MOST_STRETCH = 1.35
+_LARGE_SIZE, _LARGEST_WHOLE_SIZE = 0.15, 0.35
+_AT_HAND_SIZE, _AT_HAND_M = 0.05, 1.0
+"""Where a sign counts as reached if the car's travel is unknown."""
+
+
+@dataclass(frozen=True)
+class View:
+    """A sign in one frame. Lengths in the picture are shares of the frame's width."""
+
+    sign: Sign
+    image_size: tuple[int, int]
+    pose: Pose
+    """Where the car was when the frame was taken."""
+    is_round: bool = False
+
+    @cached_property
+    def pixels(self) -> float:
+        """The box's longer side, or a round sign's height: turned, it seems wider off centre."""
+        return max(self.sign.width / (_MOST_STRETCH if self.is_round else 1), self.sign.height, 1)
+
+    @property
+    def distance(self) -> float:
+        """Perception's, which goes by the longer side, for `pixels`."""
+        return self.sign.distance * max(self.sign.width, self.sign.height, 1) / self.pixels
+
+    @cached_property
+    def size(self) -> float:
+        return self.pixels / self._width
+
+    @property
+    def is_large(self) -> bool:
+        """Whether the sign is close by, whatever the lens."""
+        return self.size >= _LARGE_SIZE
+
+    @cached_property
+    def centre(self) -> complex:
+        """From the middle of the frame, as right + i times down."""
+        x1, y1, x2, y2 = self.sign.box
+        return complex(x1 + x2 - self._width, y1 + y2 - self._height) / 2 / self._width
+
+    @cached_property
+    def is_cut_off(self) -> bool:
+        x1, y1, x2, y2 = self.sign.box
+        return min(x1, y1, self._width - x2, self._height - y2) <= _EDGE_PIXELS
+
+    @cached_property
+    def room_to_grow(self) -> float:
+        """The factor by which the sign can grow on a straight path and still be whole."""
+        across = self._width / (2 * abs(self.centre.real) * self._width + self.sign.width + 1)
+        down = self._height / (2 * abs(self.centre.imag) * self._width + self.sign.height + 1)
+        return min(across, down, _LARGEST_WHOLE_SIZE / self.size)
+
+    @property
+    def _width(self) -> float:
+        return self.image_size[0] or self.pixels
+
+    @property
+    def _height(self) -> float:
+        return self.image_size[1] or self.pixels
+
+
+class Place:
+    """One sign's position, from all its sightings and the car's motion since."""
+
+    def __init__(self, car: Motion, view: View, sign_size: float) -> None:
+        """`sign_size` is the signs' real size in metres, or 0 if that is unknown."""
+        self._car = car
+        self.first_view = self.view = self._ranged_view = view
+        self._ranging = Ranging(is_calibrated=view.sign.distance > 0)
+        self._travel, self._right = 0.0, 0.0
+        self.depth = Depth(0, 0, 0)
+        self._range(view, sign_size)
+
+    def see(self, view: View, sign_size: float) -> None:
+        self.view = view
+        if not view.is_cut_off or self._ranged_view.is_cut_off:
+            self._range(view, sign_size)
+
+    def forget_travel(self) -> None:
+        """Estimate the depth anew, from the last sighting on."""
+        self._ranging.restart()
+
+    @property
+    def nearest(self) -> float:
+        """The least distance that the car may still have to drive until it is level with it."""
+        return self._path_to(self.depth.nearest)
+
+    @property
+    def likely(self) -> float:
+        return self._path_to(self.depth.likely)
+
+    @property
+    def farthest(self) -> float:
+        return self._path_to(self.depth.farthest)
+
+    @property
+    def offsets(self) -> tuple[float, float]:
+        """How far to the left the sign will pass: if the car goes straight, and if it turns on."""
+        point, curvature = self._seen_from_car(self.depth.likely), self._car.curvature
+        if abs(curvature) < 1e-3:
+            return point.imag, point.imag
+        return point.imag, (1 - abs(1 + 1j * point * curvature)) / curvature
+
+    @property
+    def moved(self) -> float:
+        """How far the car is from where it last saw the sign."""
+        return abs(self._car.pose.position - self.view.pose.position)
+
+    @property
+    def turned(self) -> float:
+        """The angle by which the car has turned left since it last saw the sign."""
+        return self._car.pose.heading - self.view.pose.heading
+
+    @property
+    def should_be_visible(self) -> bool:
+        """Whether the sign would now look much as it last did, so that missing it says much."""
+        growth = self._growth(self.depth.likely, self._car.pose)
+        return 0.8 < growth < min(1.5, self.view.room_to_grow) and abs(self.turned) < 0.15
+
+    def until_out_of_view(self, depth: float, margin: float) -> float:
+        """Return the travel left until a sign of this depth is within a margin of the edge."""
+        return self._path_to(depth) - depth / (self._ranged_view.room_to_grow * (1 - margin))
+
+    def mismatch(self, view: View) -> float:
+        """Return how unlike this sign a view is: below 1 it may be the same sign."""
+        last = self.view
+        growth, expected = view.size / last.size, self._growth(self.depth.nearest, view.pose)
+        if not 0.72 * min(expected, 1) < growth < 1.45 * max(expected, 1):
+            return math.inf
+        turn = view.pose.heading - last.pose.heading
+        shift = min(
+            abs(view.centre - last.centre * growth - turn * _USUAL_FOCAL),
+            abs(view.centre - last.centre),
+        )
+        return shift / (view.size + abs(turn) / 2)
+
+    def _range(self, view: View, sign_size: float) -> None:
+        before, is_calibrated = self._ranged_view, 0 < view.sign.distance < math.inf
+        if is_calibrated != self._ranging.is_calibrated or before.is_cut_off > view.is_cut_off:
+            self._ranging = Ranging(is_calibrated=is_calibrated)
+        # Turning away from a sign lessens its depth as driving does.
+        turn = view.pose.heading - before.pose.heading
+        self._travel += view.pose.travel - before.pose.travel + turn * self._right
+        self._ranged_view = view
+        remoteness = view.distance if is_calibrated else 1 / view.size
+        self._ranging.add(self._travel, remoteness, view.pixels)
+        self.depth = self._ranging.depth(has_odometry=self._car.has_odometry)
+        if self._ranging.grows_at_rest and (
+            view.size >= _AT_HAND_SIZE
+            or view.sign.distance <= _AT_HAND_M
+            or view.room_to_grow < 1.3
+        ):
+            self.depth = Depth(0, 0, 0)
+
+        if not sign_size or view.sign.height > 1.6 * view.sign.width:
+            at_least = self.depth.nearest * view.size / _LONGEST_FOCAL
+            sign_size = min(max(at_least, _SMALLEST_SIGN_M), _LARGEST_SIGN_M)
+        self._right = view.centre.real / view.size * sign_size
+
+    def _seen_from_car(self, depth: float) -> complex:
+        return self._car.pose.to_car(self._ranged_view.pose.to_world(complex(depth, -self._right)))
+
+    def _path_to(self, depth: float) -> float:
+        """The path to a sign inside a bend is longer than its depth, and outside it is shorter."""
+        point = self._seen_from_car(depth)
+        return point.real / min(max(1 - point.imag * self._car.curvature, 0.85), 1.25)
+
+    def _growth(self, depth: float, pose: Pose) -> float:
+        """Return the factor by which the sign has grown at this pose since it was last seen."""
+        then = depth - (self.view.pose.travel - self._ranged_view.pose.travel)
+        now = depth - (pose.travel - self._ranged_view.pose.travel)
+        return max(then, 1e-3) / max(now, 1e-3)

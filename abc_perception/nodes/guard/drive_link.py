@@ -1,0 +1,117 @@
+"""The guard's two drive topics, whose message types follow the planner and the motors."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from rclpy.duration import Duration
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+
+from abc_perception.braking.decision import Decision
+from abc_perception.errors import InputError
+from abc_perception.nodes.guard.drives import (
+    AUTO,
+    DRIVE_TYPES,
+    TWIST,
+    TWIST_STAMPED,
+    limited,
+    message_class,
+)
+
+INPUT, OUTPUT = 'cmd_vel_in', 'cmd_vel'
+ANY_PUBLISHER = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
+_TWISTS = (TWIST, TWIST_STAMPED)
+_LISTENERS = ('recorder', 'rosbag2_recorder', '_ros2cli')
+"""These nodes subscribe with whatever type they find, and are no motors."""
+
+
+class DriveLink:
+    """Listens to the planner, and speaks to the motors."""
+
+    def __init__(self, node: Any, drive_type: str, on_command: Callable[[Any], None]) -> None:
+        if node.resolve_topic_name(INPUT) == node.resolve_topic_name(OUTPUT):
+            raise InputError(f'{INPUT} and {OUTPUT} are remapped to the same topic')
+        self._node, self._on_command, self._is_auto = node, on_command, drive_type == AUTO
+        self._listen(DRIVE_TYPES.get(drive_type, TWIST))
+        self._speak(self._input_type)
+        self._missing_package = ''
+
+    def send(self, decision: Decision, stamp: Any) -> None:
+        """Publish as much of `command` as is allowed."""
+        output = limited(self.command, decision, self._output.msg_type)
+        if hasattr(output, 'header'):
+            output.header.stamp = stamp
+        self._output.publish(output)
+
+    def flush(self) -> None:
+        self._output.wait_for_all_acked(Duration(seconds=0.3))
+
+    def follow_graph(self) -> None:
+        """Take on the planner's type. Twist and TwistStamped are converted for the motors."""
+        if not self._is_auto:
+            return
+        planners, motors = self._planners(), self._motors()
+        wanted = _choose(self._input_type, planners, DRIVE_TYPES.values())
+        if not planners:  # Until there is one, the motors should still hear a zero.
+            wanted = _choose(wanted, motors, DRIVE_TYPES.values())
+        try:
+            message_class(wanted)
+        except InputError as error:
+            self._missing_package = str(error)
+            return
+        self._missing_package = ''
+        if wanted != self._input_type:
+            self._node.destroy_subscription(self._input)
+            self._listen(wanted)
+        if wanted in _TWISTS:
+            wanted = _choose(wanted, motors, _TWISTS)
+        if wanted != self._output_type:
+            self._node.destroy_publisher(self._output)
+            self._speak(wanted)
+
+    def problems(self) -> list[str]:
+        """Say what keeps commands from passing through the guard."""
+        planners, motors, topic = self._planners(), self._motors(), self._output.topic_name
+        found = [self._missing_package] if self._missing_package else []
+        if others := planners - {self._input_type}:
+            found.append(
+                f'{self._input.topic_name} is published as {_names(others)}, but the guard takes '
+                f'{self._input_type}: see drive_type'
+            )
+        if others := motors - {self._output_type}:
+            found.append(
+                f'{topic} is subscribed to as {_names(others)}, but the guard sends '
+                f'{self._output_type}: see drive_type'
+            )
+        writers = [info.node_name for info in self._node.get_publishers_info_by_topic(topic)]
+        if len(writers) > 1:
+            found.append(f'another publisher bypasses the guard. {topic} has: {", ".join(writers)}')
+        return found
+
+    def _listen(self, type_name: str) -> None:
+        kind = message_class(type_name)
+        self._input = self._node.create_subscription(kind, INPUT, self._on_command, ANY_PUBLISHER)
+        self._input_type = type_name
+        self.command = kind()
+        """The planner's last one that was finite."""
+
+    def _speak(self, type_name: str) -> None:
+        self._output = self._node.create_publisher(message_class(type_name), OUTPUT, 1)
+        self._output_type = type_name
+
+    def _planners(self) -> set[str]:
+        found = self._node.get_publishers_info_by_topic(self._input.topic_name)
+        return {info.topic_type for info in found}
+
+    def _motors(self) -> set[str]:
+        found = self._node.get_subscriptions_info_by_topic(self._output.topic_name)
+        return {info.topic_type for info in found if not info.node_name.startswith(_LISTENERS)}
+
+
+def _choose(preferred: str, offered: set[str], usable: Iterable[str]) -> str:
+    """Return the preferred type, unless only another usable one is on offer."""
+    candidates = sorted(offered.intersection(usable))
+    return preferred if preferred in candidates or not candidates else candidates[0]
+
+
+def _names(types: set[str]) -> str:
+    return ' and '.join(sorted(types))

@@ -1,0 +1,63 @@
+"""Where things fall in the simulated camera's picture."""
+
+import cmath
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from abc_perception.arrays import Array
+from abc_perception.sim.car import Car
+from abc_perception.sim.course import SIGN_SIZE, Post
+from abc_perception.sim.road import Road
+
+WIDTH, HEIGHT, FOCAL = 640, 480, 500.0
+NEAREST = 0.1
+SIGN_HEIGHT = 0.17
+"""Of a sign's middle above the floor."""
+_CAMERA_HEIGHT = 0.12
+_LIGHT_SIZE = 1.5
+"""A light's housing is this many times as tall as a sign."""
+
+Corners = Sequence[tuple[complex, float]]
+"""Points of the floor as x + iy, each with a height."""
+
+
+def focal_length(field_of_view_deg: float) -> float:
+    """Return it in pixels, for a horizontal field of view."""
+    return WIDTH / 2 / math.tan(math.radians(field_of_view_deg) / 2)
+
+
+def upright(foot: complex, facing: complex, width: float, bottom: float, top: float) -> Corners:
+    """Return a rectangle's corners, clockwise from the top left when looking along `facing`."""
+    left, right = foot + facing * 1j * width / 2, foot - facing * 1j * width / 2
+    return [(left, top), (right, top), (right, bottom), (left, bottom)]
+
+
+@dataclass(frozen=True)
+class Optics:
+    """A level pinhole camera, and the size of the signs that it looks at."""
+
+    focal: float = FOCAL
+    sign_size: float = SIGN_SIZE
+
+    def project(self, car: Car, floor: Array, heights: Array) -> tuple[Array, Array]:
+        """Return the pixels and depths of points. Any behind the lens are put just before it."""
+        local = (floor - car.position) * cmath.rect(1, -car.heading)
+        scale = self.focal / np.maximum(local.real, NEAREST)
+        columns, rows = (
+            WIDTH / 2 - local.imag * scale,
+            HEIGHT / 2 + (_CAMERA_HEIGHT - heights) * scale,
+        )
+        return np.stack([columns, rows], axis=-1), local.real
+
+    def plate(self, car: Car, road: Road, post: Post) -> tuple[Array, float] | None:
+        """Return the pixels of the square around a sign and its depth, or None if it is behind."""
+        size = self.sign_size * (_LIGHT_SIZE if post.label.endswith('_light') else 1)
+        facing = road.frame_at(post.x)[1] * cmath.rect(1, post.turn)
+        foot = road.point(post.x, post.y)
+        corners = upright(foot, facing, size, SIGN_HEIGHT - size / 2, SIGN_HEIGHT + size / 2)
+        floor, heights = map(np.array, zip(*corners, strict=True))
+        quad, depths = self.project(car, floor, heights)
+        return None if depths.min() < NEAREST else (quad, float(depths.mean()))
