@@ -1,0 +1,21 @@
+# CAuDri-Challenge, obstacle course: preset:=caudri. Your own params_file goes over it.
+# The free drive ignores signs, so run it without the guard.
+
+/**/perception:
+  ros__parameters:
+    sign_size_m: 0.15  # stop, give-way, crosswalk and zone signs
+
+/**/brake_guard:
+  ros__parameters:
+    # Signs stand on the right, at most 12.5 cm beside a lane of at most 45 cm.
+    sign_side: right
+    max_sign_offset_m: 0.55
+    stop_time_s: 3.0
+    pause_time_s: 1.0
+    # Limits are scaled 1:10, so that 30 km/h is 0.83 m/s.
+    speed_scale: 0.0277
+    # The car may slow down at an empty crosswalk, but must not stop. Pedestrians are up to you.
+    creep_speed: 0.5
+    actions:
+      yield: pause
+      crosswalk: creep

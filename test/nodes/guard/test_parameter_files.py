@@ -1,0 +1,76 @@
+"""The first release's config/car.yaml, and the competitions' presets."""
+
+from pathlib import Path
+
+import pytest
+from abc_msgs.msg import BrakeState
+from rcl_interfaces.srv import GetParameters
+
+from abc_perception.braking.settings import BrakeSettings
+from abc_perception.sim.optics import Optics
+from abc_perception.yaml_file import read_yaml
+from rig import Rig
+from synthetic import race
+
+ROOT = Path(__file__).parents[3]
+RELEASED = ROOT / 'test' / 'released' / 'car.yaml'
+
+
+def race_with(path, *signs, **how):
+    given = read_yaml(path)['/**/brake_guard']['ros__parameters']
+    settings = {
+        name: value for name, value in given.items() if name not in ('drive_type', 'rate_hz')
+    }
+    return race(*signs, settings=settings, **how)
+
+
+def test_every_node_starts_on_the_released_file(graph, probe, log):
+    for node in ('perception', 'brake_guard', 'simulator'):
+        graph.start(node, arguments=('--params-file', str(RELEASED)), output=log)
+    Rig(probe).connect()
+    probe.next(probe.collect(BrakeState, 'abc/brake'))
+    names = ['brake_distance_m', 'drive_type']
+    distance, drive = probe.call(GetParameters, 'brake_guard/get_parameters', names=names).values
+    assert (distance.double_value, drive.string_value) == (1.0, 'twist')
+    assert probe.call(GetParameters, 'simulator/get_parameters', names=['signs']).values
+    assert 'Ignoring' not in log.text()
+
+
+@pytest.mark.parametrize(
+    ('sign_size', 'brakes_at'), [(0.08, 1.25), (0.05, 1.0)], ids=['by width', 'by distance']
+)
+def test_the_released_file_brakes_where_it_did(sign_size, brakes_at):
+    drive = race_with(RELEASED, 'stop 3 -0.25', optics=Optics(sign_size=sign_size), speed=0.6)
+    assert drive.until(
+        lambda: drive.policy.decision.track_id and not drive.policy.decision.max_speed, 9
+    )
+    assert 3 - drive.world.along == pytest.approx(brakes_at, abs=0.15)
+    assert drive.until(lambda: drive.world.along > 3.2, 15)
+    assert [3 <= halt.seconds < 3.5 for halt in drive.halts] == [True]
+
+
+def test_the_released_file_keeps_its_limits_and_no_longer_waits_a_closed_road_out():
+    drive = race_with(RELEASED, 'speed_limit_30 2 -0.25', 'no_entry 5 -0.45')
+    assert drive.until(lambda: drive.world.along > 1.6, 5)
+    assert drive.world.car.speed == pytest.approx(0.6)
+    assert not drive.until(lambda: drive.world.along > 4.5, 15)
+
+
+def test_caudri_scales_limits_and_pauses_at_a_give_way_line():
+    signs = 'speed_limit_30 2 -0.3', 'stop 3 0.7', 'yield 5 -0.3'
+    preset = ROOT / 'config' / 'preset-caudri.yaml'
+    drive = race_with(preset, *signs, optics=Optics(sign_size=0.15), speed=1.5)
+    assert drive.until(lambda: drive.world.along > 3, 9)
+    assert 0.82 < drive.world.car.speed <= 30 / 36
+    assert drive.until(lambda: drive.world.along > 5, 9)
+    assert [1 <= halt.seconds < 1.5 for halt in drive.halts] == [True]
+
+
+def test_bfmc_slows_at_a_crosswalk_and_stops_at_its_small_signs():
+    signs = 'crosswalk 1.5 -0.27', 'no_entry 2 0.6', 'stop 3 -0.27'
+    preset = ROOT / 'config' / 'preset-bfmc.yaml'
+    drive = race_with(preset, *signs, optics=Optics(sign_size=0.06), speed=0.4)
+    assert drive.until(lambda: drive.world.along > 1.4, 9)
+    assert drive.world.car.speed == pytest.approx(0.2)
+    assert drive.until(lambda: drive.world.along > 3, 15)
+    assert [0 <= 3 - BrakeSettings.stop_distance_m - h.along <= 0.15 for h in drive.halts] == [True]
