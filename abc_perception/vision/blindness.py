@@ -19,9 +19,9 @@ _WHITE, _MAX_WHITE_SHARE = 240, 0.55
 _MAX_GRAIN_TO_CONTRAST = 1.5
 """Real scenes stay under 0.8, and static is above 2.5."""
 _MIN_DETAIL, _MAX_BLANK_SHARE = 3, 0.83
-_MIN_SHARPNESS = 0.22
-"""The strongest edges' curvature between pixels, over that between patches. Real scenes stay above
-0.3, also with motion blur, which leaves the edges along the motion sharp."""
+_MIN_SHARPNESS = 0.19
+"""The strongest edges' curvature between pixels, over that between patches. Real frames stay above
+0.35."""
 _MIN_CHROMA_RANGE = 12
 
 _ROWS = _PIECES = 12
@@ -57,18 +57,18 @@ def check_has_features(frame: Picture) -> None:
 
     pixels = cv2.cvtColor(thumbnail, cv2.COLOR_BGR2GRAY).astype(np.float32)
     patches = _patches(pixels)
-    fine, coarse = _curvature(pixels), _curvature(patches)
-    grain = _nth_highest(fine[::3, ::3], 0.5)
+    fine, coarse = _curvatures(pixels), _curvatures(patches)
+    grain = _nth_highest(cv2.max(*fine)[::3, ::3], 0.5)
     if grain > 2 * _MIN_DETAIL and grain > _MAX_GRAIN_TO_CONTRAST * patches.std():
         raise FrameError(
             'the frame is featureless noise: is the cable loose, the lens covered, or the '
             'encoding declared wrongly?'
         )
     inner = patches[1:-1, 1:-1]
-    is_blank = (coarse <= max(_MIN_DETAIL, 0.8 * grain)) | (inner < 0.05 * inner.max())
+    is_blank = (cv2.max(*coarse) <= max(_MIN_DETAIL, 0.8 * grain)) | (inner < 0.05 * inner.max())
     if _covered_share(is_blank, inner) > _MAX_BLANK_SHARE:
         raise FrameError('the frame is mostly featureless: is the lens covered, or the room dark?')
-    if _nth_highest(fine, 0.001) - 3 * grain < _MIN_SHARPNESS * _nth_highest(coarse, 0.005):
+    if _sharpness(fine, coarse, grain) < _MIN_SHARPNESS:
         raise FrameError('the frame is far out of focus: turn or clean the lens')
 
 
@@ -108,11 +108,21 @@ def _patches(thumbnail: Array) -> Array:
     return cv2.resize(thumbnail, size, interpolation=cv2.INTER_AREA)
 
 
-def _curvature(grey: Array) -> Array:
-    """Return the larger of the second differences across and down, without the border."""
+def _curvatures(grey: Array) -> tuple[Array, Array]:
+    """Return the sizes of the second differences across and down, without the border."""
     twice = 2 * grey[1:-1, 1:-1]
     across = cv2.absdiff(grey[1:-1, 2:] + grey[1:-1, :-2], twice)
-    return cv2.max(across, cv2.absdiff(grey[2:, 1:-1] + grey[:-2, 1:-1], twice))
+    return across, cv2.absdiff(grey[2:, 1:-1] + grey[:-2, 1:-1], twice)
+
+
+def _sharpness(fine: tuple[Array, Array], coarse: tuple[Array, Array], grain: float) -> float:
+    """Judge by the sharper direction, because motion blurs only one."""
+    contrasts = [_nth_highest(curvature, 0.005) for curvature in coarse]
+    floor = max(max(contrasts) / 4, 1)
+    return max(
+        (_nth_highest(curvature, 0.001) - 3 * grain) / max(contrast, floor)
+        for curvature, contrast in zip(fine, contrasts, strict=True)
+    )
 
 
 def _nth_highest(values: Array, share: float) -> float:
