@@ -157,7 +157,7 @@ def test_csv_and_yolo_boxes_read_as_voc_and_unlabelled_frames_are_left_out(mater
 
 def test_a_stop_sign_that_nobody_labelled_is_not_taught_as_background(pipeline):
     scene = Scene(stop_frame(), np.array([[10.0, 10, 50, 50]]), np.array([43]))
-    assert with_unlabelled_signs(scene, pipeline).labels.tolist() == [43, AMBIGUOUS]
+    assert with_unlabelled_signs([scene], pipeline)[0].labels.tolist() == [43, AMBIGUOUS]
 
 
 def test_artwork_is_cut_out_by_its_transparency_or_from_its_page(tmp_path):

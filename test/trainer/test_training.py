@@ -1,8 +1,10 @@
+import hashlib
 import json
 import shutil
 import threading
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
+from pathlib import Path
 
 import numpy as np
 import onnx
@@ -159,16 +161,24 @@ def test_a_download_appears_only_when_it_is_whole(tiny, tmp_path, monkeypatch):
         ('127.0.0.1', 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)
     ) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        monkeypatch.setitem(
-            downloads.ARCHIVES, 'gtsrb', [f'http://127.0.0.1:{server.server_port}/signs.zip']
-        )
+        url = f'http://127.0.0.1:{server.server_port}/signs.zip'
+
+        def fetch(**checks):
+            monkeypatch.setitem(downloads.ARCHIVES, 'gtsrb', [downloads.Archive(url, **checks)])
+            return downloads.downloaded('gtsrb', tmp_path / 'data')
+
         with pytest.raises(InputError, match='--gtsrb'):
-            downloads.downloaded('gtsrb', tmp_path / 'data')
+            fetch()
+        content = Path(
+            shutil.make_archive(tmp_path / 'signs', 'zip', tiny / 'official')
+        ).read_bytes()
+        with pytest.raises(InputError, match='corrupted'):
+            fetch(md5='0' * 32)
+        with pytest.raises(InputError, match='bytes, not 5'):
+            fetch(size=5)
         assert not (tmp_path / 'data' / 'gtsrb').exists()
-        shutil.make_archive(tmp_path / 'signs', 'zip', tiny / 'official')
-        assert (
-            len(gtsrb.training_photos(downloads.downloaded('gtsrb', tmp_path / 'data'))) == 43 * 9
-        )
+        folder = fetch(md5=hashlib.md5(content).hexdigest(), size=len(content))
+        assert len(gtsrb.training_photos(folder)) == 43 * 9
         server.shutdown()
 
 

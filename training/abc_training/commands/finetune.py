@@ -16,7 +16,7 @@ from abc_training.commands.options import add_training
 from abc_training.engine import ranks
 from abc_training.engine.files import check_is_new, new_folder
 from abc_training.engine.sections import read_section
-from abc_training.finetuning.comparison import held_out_scores, scene_scores, sightings, table
+from abc_training.finetuning.comparison import held_out_scores, scene_scores, signs_in, table
 from abc_training.finetuning.material import Material
 from abc_training.finetuning.names import Names
 from abc_training.finetuning.recipe import FINETUNE_RECIPE, FinetuneRecipe
@@ -89,8 +89,8 @@ def run(options: Namespace) -> int:
     rng = np.random.default_rng([recipe.seed, 5])
     composed = [training.scenes.make(rng) for _ in range(_COMPOSED_SCENES)]
     groups = ['old signs' if i in kept else label for i, label in enumerate(fine.labels)]
-    drawn = [dict(sorted(scene_scores(b, composed, fine, groups).items())) for b in (base, bundle)]
-    real = [held_out_scores(b, material.held_out, fine) for b in (base, bundle)]
+    drawn = [scene_scores(b, composed, hierarchy, groups) for b in (base, bundle)]
+    real = [held_out_scores(b, material.held_out, hierarchy) for b in (base, bundle)]
     scores = {'held_out': {name: share.summary() for name, share in real[1].items()}}
     with new_folder(options.out) as folder:
         replace(bundle, about=bundle.about | {'scores': scores}).save(folder)
@@ -129,8 +129,8 @@ def _warn_of_unlearning(base: Bundle, hierarchy: Hierarchy, material: Material) 
         )
     if calmed := [old.labels[i] for i, j in kept.items() if old.urgent[i] and not new.urgent[j]]:
         _log.warning(f'these classes will no longer be urgent: {" ".join(calmed)}')
-    pipeline, empty = Pipeline(base), material.training.empty
-    seen = [{last.label for _, last in sightings(pipeline, scene.picture)} for scene in empty]
+    empty = [scene.picture for scene in material.training.empty]
+    seen = [{sign.label for sign in signs} for signs in signs_in(Pipeline(base), empty)]
     if any(seen):
         _log.warning(
             f'the starting model sees {", ".join(sorted(set().union(*seen)))} in '

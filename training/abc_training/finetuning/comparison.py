@@ -1,80 +1,92 @@
-"""Score bundles of different hierarchies on the same pictures, by the fine classes' names."""
+"""Score the starting model and the new one on the same pictures, as `evaluate --against` does."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
-from abc_perception.arrays import Box, Picture
+from abc_perception.arrays import Picture
 from abc_perception.bundle import Bundle
-from abc_perception.errors import FrameError
-from abc_perception.evaluation.accuracy import SMALLEST_SIGN, Share
-from abc_perception.evaluation.labels.truth import normalise_label
-from abc_perception.hierarchy import Level
+from abc_perception.evaluation.accuracy import CALM_FRAMES, NAMED_SIGNS, Share, Verdict
+from abc_perception.evaluation.labels.truth import TrueSign
+from abc_perception.evaluation.observation import Observation
+from abc_perception.evaluation.offline import answered
+from abc_perception.evaluation.scoring import Scorer
+from abc_perception.frames.sources import Frame
+from abc_perception.hierarchy import Hierarchy
 from abc_perception.pipeline import Pipeline
 from abc_perception.results import Sign
-from abc_perception.vision.boxes import has_centre_in
+from abc_perception.vision.boxes import share_inside
 from abc_training.data.labels import BACKGROUND
 from abc_training.data.scenes import Scene
 from abc_training.finetuning.material import Part
 
 Scores = dict[str, Share]
+_LEAST_IN_VIEW = 0.7
 
 
-def sightings(pipeline: Pipeline, picture: Picture) -> list[tuple[Sign, Sign]]:
-    """Return each sign at the first and at the last level. A featureless frame has none."""
-    try:
-        levels = list(pipeline.process(picture))
-    except FrameError:
-        return []
-    return list(zip(levels[0].signs, levels[-1].signs, strict=True))
+def signs_in(pipeline: Pipeline, pictures: Iterable[Picture]) -> Iterator[tuple[Sign, ...]]:
+    """Yield each picture's signs at the last level. A frame that is refused has none."""
+    for observation in answered((_observation(picture, []) for picture in pictures), pipeline):
+        yield observation.levels[pipeline.level_count].signs
 
 
-def held_out_scores(bundle: Bundle, part: Part, fine: Level) -> Scores:
+def held_out_scores(bundle: Bundle, part: Part, hierarchy: Hierarchy) -> Scores:
     """Score the user's own pictures, class by class."""
-    scores = scene_scores(bundle, part.frames + part.empty, fine, fine.labels)
-    pipeline = Pipeline(bundle, crops=True)
-    for class_id, crop in part.crops:
-        if class_id != BACKGROUND:
-            ((_, sign),) = sightings(pipeline, crop)
-            name = fine.labels[class_id]
-            scores[f'{name}: crops named'].add(normalise_label(sign.label) == normalise_label(name))
-    return dict(sorted(scores.items(), key=lambda row: (':' not in row[0], row[0])))
+    labels = hierarchy.levels[-1].labels
+    scores = scene_scores(bundle, part.frames + part.empty, hierarchy, labels)
+    crops = (_observation(crop, [TrueSign(labels[i])]) for i, crop in part.crops if i != BACKGROUND)
+    for check, verdict in _verdicts(Pipeline(bundle, crops=True), crops, hierarchy):
+        if check == NAMED_SIGNS:
+            scores[f'{verdict.truth}: crops named'].add(verdict.is_right)
+    return scores
 
 
 def scene_scores(
-    bundle: Bundle, scenes: Iterable[Scene], fine: Level, groups: Sequence[str]
+    bundle: Bundle, scenes: Iterable[Scene], hierarchy: Hierarchy, groups: Sequence[str]
 ) -> Scores:
     """Count the signs that are found and named, in a row for each class's group, and the errors."""
-    pipeline = Pipeline(bundle)
+    labels = hierarchy.levels[-1].labels
+    group_of = dict(zip(labels, groups, strict=True))
+    observations = (_observation(scene.picture, _truth(scene, labels)) for scene in scenes)
     scores: Scores = defaultdict(Share)
-    for scene in scenes:
-        seen = sightings(pipeline, scene.picture)
-        truth: list[tuple[Box, int]] = [
-            (box, class_id)
-            for box, class_id in zip(scene.boxes.tolist(), scene.labels.tolist(), strict=True)
-            if class_id != BACKGROUND
-        ]
-        for box, class_id in truth:
-            if class_id >= 0 and box[2] - box[0] >= SMALLEST_SIGN:
-                inside = [pair for pair in seen if has_centre_in(pair[0].box, box)]
-                named = normalise_label(fine.labels[class_id]) in (
-                    normalise_label(last.label) for _, last in inside
-                )
-                scores[f'{groups[class_id]}: found and named'].add(named)
-                if fine.urgent[class_id]:
-                    scores['urgent signs found at level 1'].add(any(s.urgent for s, _ in inside))
-        strays = [s for s, _ in seen if not any(has_centre_in(s.box, box) for box, _ in truth)]
-        scores['frames with a false sign'].add(bool(strays))
-        if not any(fine.urgent[class_id] for _, class_id in truth if class_id >= 0):
-            scores['frames wrongly urgent'].add(any(sign.urgent for sign, _ in seen))
+    for check, verdict in _verdicts(Pipeline(bundle), observations, hierarchy):
+        if check == NAMED_SIGNS:
+            group = group_of.get(verdict.truth, verdict.truth)
+            scores[f'{group}: found and named'].add(verdict.is_right)
+        elif check == CALM_FRAMES:
+            scores['frames wrongly urgent'].add(not verdict.is_right)
+        else:
+            scores['urgent signs found at level 1'].add(verdict.is_right)
     return scores
 
 
 def table(title: str, before: Scores, after: Scores) -> str:
-    """Lay two models' scores out side by side."""
+    """Lay two models' scores out side by side, the classes first."""
     width = max(map(len, [title, *after])) + 2
     lines = [f'{title:<{width + 2}}{"before":>7}{"after":>7}{"of":>7}']
     lines += [
-        f'  {name:<{width}}{before[name].hits:>7}{share.hits:>7}{share.total:>7}'
-        for name, share in after.items()
+        f'  {name:<{width}}{before[name].hits:>7}{after[name].hits:>7}{after[name].total:>7}'
+        for name in sorted(after, key=lambda name: (':' not in name, name))
     ]
     return '\n'.join(lines)
+
+
+def _observation(picture: Picture, truth: list[TrueSign]) -> Observation:
+    return Observation('', None, Frame('', 0, pixels=picture), truth)
+
+
+def _truth(scene: Scene, labels: Sequence[str]) -> list[TrueSign]:
+    frame = 0, 0, *scene.picture.shape[1::-1]
+    return [
+        TrueSign(labels[class_id], box)
+        for box, class_id in zip(scene.boxes.tolist(), scene.labels.tolist(), strict=True)
+        if class_id >= 0 and share_inside(box, frame) >= _LEAST_IN_VIEW
+    ]
+
+
+def _verdicts(
+    pipeline: Pipeline, observations: Iterable[Observation], hierarchy: Hierarchy
+) -> Iterator[tuple[str, Verdict]]:
+    scorer = Scorer(pipeline.bundle.hierarchy, other=hierarchy)
+    for observation in answered(observations, pipeline):
+        for (check, _), verdict in scorer.add(observation).items():
+            yield check, verdict

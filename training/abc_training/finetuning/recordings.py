@@ -12,9 +12,9 @@ from abc_perception.arrays import Picture
 from abc_perception.errors import FrameError, InputError
 from abc_perception.evaluation.labels.matching import Labels
 from abc_perception.evaluation.labels.truth import TrueSign
-from abc_perception.frames.sources import Frame, read_frames
+from abc_perception.frames.bags.parts import is_bag
+from abc_perception.frames.sources import Frame, picture_files, read_frames
 from abc_perception.vision.blindness import check_searchable
-from abc_perception.vision.boxes import share_inside
 from abc_training.data.labels import BACKGROUND
 from abc_training.data.scenes import Scene
 from abc_training.finetuning.names import Names
@@ -27,13 +27,24 @@ _log = logging.getLogger(__name__)
 
 def labelled_scenes(path: Path, label_path: Path, names: Names, topic: str | None) -> list[Scene]:
     """Read the frames that the labels name. The others may show signs, so they are left out."""
-    labels = Labels(str(label_path), names.hierarchy, names.renamed)
-    names.check(labels.foreign, label_path)
+    pictures = picture_files(path) if path.is_dir() and not is_bag(path) else ()
+    labels = Labels(
+        str(label_path),
+        names.hierarchy,
+        names.renamed,
+        pictures=pictures,
+        background=names.background,
+    )
+    names.check(labels.written_names, label_path)
     truth, unlabelled = {}, 0
     for frame, picture in _readable(path, topic):
         if labels.names(frame):
             size = picture.shape[1], picture.shape[0]
-            truth[frame.number] = [_checked(s, size, frame) for s in labels.signs_of(frame)]
+            truth[frame.number] = [
+                _checked(s, size, frame)
+                for s in labels.as_written(frame)
+                if names.id_of(s.label) != BACKGROUND
+            ]
         else:
             unlabelled += 1
     if lost := labels.unmatched():
@@ -43,7 +54,6 @@ def labelled_scenes(path: Path, label_path: Path, names: Names, topic: str | Non
         )
     if not truth:
         raise InputError(f'{label_path} labels no frame')
-    names.check((sign.label for signs in truth.values() for sign in signs), label_path)
     if unlabelled:
         _log.warning(f'{unlabelled} frames of {path} have no labels, and are left out')
     return _load(path, topic, truth, names)
@@ -59,7 +69,7 @@ def _readable(path: Path, topic: str | None) -> Iterator[tuple[Frame, Picture]]:
     good, faults = 0, []
     for frame in read_frames(path, topic=topic):
         try:
-            check_searchable(picture := frame.picture())
+            check_searchable(picture := frame.picture(), needs_colour=False)
         except FrameError as error:
             faults.append(str(error) if frame.name in str(error) else f'{frame.name}: {error}')
             if frame.file:
@@ -74,15 +84,12 @@ def _readable(path: Path, topic: str | None) -> Iterator[tuple[Frame, Picture]]:
 
 
 def _checked(sign: TrueSign, size: tuple[int, int], frame: Frame) -> TrueSign:
-    sign = sign.in_pixels(size)
     if not sign.box:
         raise InputError(f'{frame.name}: the {sign.label} has no box, and training needs one')
-    if share_inside(sign.box, (0, 0, *size)) < 0.25:
-        raise InputError(
-            f'{frame.name}: the box of the {sign.label} lies outside the {size[0]}x{size[1]} '
-            'picture. Was it labelled at another size?'
-        )
-    return sign
+    try:
+        return sign.in_pixels(size)
+    except InputError as error:
+        raise InputError(f'{frame.name}: {error}') from error
 
 
 def _load(

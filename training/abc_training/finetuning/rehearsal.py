@@ -24,9 +24,9 @@ class MixedSprites:
         self,
         part: Part,
         artwork: list[tuple[int, Array]],
-        kept: dict[int, int],
+        drawn: dict[str, int],
     ) -> None:
-        """Cut out the user's signs. `kept` maps the new ids of old classes to the vocabulary's."""
+        """Cut out the user's signs. `drawn` has a training label for each old sign to draw."""
         own = defaultdict(list)
         for class_id, picture in (*part.crops, *_boxed_signs(part.frames)):
             own[class_id].append(cut_out(picture))
@@ -35,8 +35,8 @@ class MixedSprites:
             drawings[class_id].append(sprite)
         # One piece of artwork counts as much as all photos of its class.
         self._own = [*own.items(), *drawings.items()]
-        self._kept = list(kept.items())
-        odds = CLASS_ODDS[list(kept.values())]
+        self._drawn = list(drawn.items())
+        odds = CLASS_ODDS[[LABELS.index(name) for name in drawn]]
         self._odds = odds / max(odds.sum(), 1)
 
     def __call__(self, rng: np.random.Generator) -> Sprite:
@@ -44,9 +44,8 @@ class MixedSprites:
         if kind < 0.25 and self._own:
             class_id, sprites = self._own[rng.integers(len(self._own))]
             return Sprite(class_id, sprites[rng.integers(len(sprites))])
-        if kind < 0.7 and self._kept:
-            class_id, old_id = self._kept[rng.choice(len(self._kept), p=self._odds)]
-            return drawn_sprite(LABELS[old_id], class_id, rng)
+        if kind < 0.7 and self._drawn:
+            return drawn_sprite(*self._drawn[rng.choice(len(self._drawn), p=self._odds)], rng)
         if kind < 0.74:
             return foreign_sign(rng, real=False)
         return distractor(rng)

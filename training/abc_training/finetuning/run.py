@@ -16,13 +16,13 @@ from abc_perception.vision.crops import cut_crops, resize_crop
 from abc_perception.vision.runtime import Network
 from abc_training.data.backdrops import Backdrops, drawn_clutter
 from abc_training.data.crop_sets import CROP_MARGIN, Crops
-from abc_training.data.labels import AMBIGUOUS
+from abc_training.data.labels import AMBIGUOUS, FOREIGN, vocabulary_names
 from abc_training.data.scenes import SIDE, Scene, SceneMaker
 from abc_training.engine.files import fingerprint
 from abc_training.engine.loop import fit
 from abc_training.export.measures import costs
 from abc_training.export.networks import classifier_graphs, proposer_graphs
-from abc_training.finetuning.comparison import sightings
+from abc_training.finetuning.comparison import signs_in
 from abc_training.finetuning.material import Material, Part
 from abc_training.finetuning.recipe import FinetuneRecipe
 from abc_training.finetuning.rehearsal import MixedSprites
@@ -33,6 +33,7 @@ from abc_training.models.skeleton import AbcNetwork
 from abc_training.tasks.mining import STORED_SIZE, mine
 from abc_training.tasks.proposer import ProposerTask
 
+_DRAWN_BACKDROPS = 150
 _GREY_SHARE = 0.08
 _SMALLEST_LEGIBLE = 14
 
@@ -46,19 +47,19 @@ class Finetuning:
         """Prepare the scenes to train on."""
         self._base, self._hierarchy, self._recipe = base, hierarchy, recipe
         self._kept = kept_classes(base.hierarchy, hierarchy)
-        pipeline = Pipeline(base)
-        frames = [with_unlabelled_signs(scene, pipeline) for scene in material.training.frames]
-        self._part = replace(material.training, frames=frames)
-        sprites = MixedSprites(self._part, material.artwork, self._kept)
+        frames = with_unlabelled_signs(material.training.frames, Pipeline(base))
+        self._part = part = replace(material.training, frames=frames)
+        # A dropped class that was urgent must be unlearnt, or it would still brake the car.
+        was_urgent = base.hierarchy.levels[-1].urgent
+        old_classes = {old: FOREIGN for old, urgent in enumerate(was_urgent) if urgent}
+        old_classes |= {old: new for new, old in self._kept.items()}
+        names = vocabulary_names(base.hierarchy)
+        drawn = {names[old]: label for old, label in old_classes.items()}
+        clutter = drawn_clutter(self._rng(0), _DRAWN_BACKDROPS, SIDE)
         self.scenes = SceneMaker(
-            frames + self._part.empty,
-            Backdrops(
-                [
-                    *drawn_clutter(self._rng(0), 150, SIDE),
-                    *(s.picture for s in self._part.empty[::4]),
-                ]
-            ),
-            sprites,
+            frames + part.empty,
+            Backdrops(clutter + [scene.picture for scene in part.empty[::4]]),
+            MixedSprites(part, material.artwork, drawn),
             0 if base.needs_colour else _GREY_SHARE,
         )
         self._inputs = material.digest(), hierarchy.spec, base.about, recipe.seed
@@ -138,12 +139,16 @@ class Finetuning:
         return np.random.default_rng([self._recipe.seed, step])
 
 
-def with_unlabelled_signs(scene: Scene, base: Pipeline) -> Scene:
+def with_unlabelled_signs(scenes: list[Scene], base: Pipeline) -> list[Scene]:
     """Keep old signs that nobody labelled from being taught as background."""
-    seen = np.array([sign.box for sign, _ in sightings(base, scene.picture)]).reshape(-1, 4)
-    unlabelled = seen[~intersections(seen, scene.boxes).any(axis=1)]
-    boxes = np.vstack([scene.boxes, unlabelled]).astype(np.float32)
-    return Scene(scene.picture, boxes, np.append(scene.labels, np.full(len(unlabelled), AMBIGUOUS)))
+    completed = []
+    for scene, signs in zip(scenes, signs_in(base, (s.picture for s in scenes)), strict=True):
+        seen = np.array([sign.box for sign in signs]).reshape(-1, 4)
+        unlabelled = seen[~intersections(seen, scene.boxes).any(axis=1)]
+        boxes = np.vstack([scene.boxes, unlabelled]).astype(np.float32)
+        labels = np.append(scene.labels, np.full(len(unlabelled), AMBIGUOUS))
+        completed.append(Scene(scene.picture, boxes, labels))
+    return completed
 
 
 def _own_crops(part: Part) -> Crops:

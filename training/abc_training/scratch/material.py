@@ -18,8 +18,9 @@ from abc_training.data.backdrops import Backdrops, drawn_clutter
 from abc_training.data.cifar import clutter_tiles
 from abc_training.data.crop_sets import Crops, read_crops
 from abc_training.data.grocery import grocery_photos
+from abc_training.data.labels import training_labels
 from abc_training.data.scenes import SIDE, Scene, SceneMaker
-from abc_training.scratch.recipe import Recipe, training_labels
+from abc_training.scratch.recipe import Recipe
 from abc_training.scratch.sprites import MixedSprites
 
 _MIRRORED = {same: same for same in (11, 12, 13, 15, 17, 18, 22, 26, 30, 35)} | {

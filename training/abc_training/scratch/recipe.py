@@ -9,7 +9,6 @@ from abc_perception.bundle import Thresholds
 from abc_perception.errors import InputError
 from abc_perception.hierarchy import Hierarchy
 from abc_perception.sim.artwork.vocabulary import GTSRB_LABELS, LABELS
-from abc_training.data.labels import FOREIGN
 from abc_training.engine.sections import Section, read_section
 from abc_training.models.recipes import ClassifierRecipe, ProposerRecipe
 from abc_training.tasks.mining import MiningRecipe
@@ -49,10 +48,3 @@ def load_recipe(path: Path) -> tuple[Recipe, Hierarchy]:
             '`abc-train finetune`'
         )
     return recipe, hierarchy
-
-
-def training_labels(hierarchy: Hierarchy) -> dict[str, int]:
-    """Give each label of the vocabulary its class id: GTSRB's by number, the others by name."""
-    fine = hierarchy.levels[-1].labels
-    others = {label: fine.index(label) if label in fine else FOREIGN for label in LABELS}
-    return others | {label: class_id for class_id, label in enumerate(GTSRB_LABELS)}

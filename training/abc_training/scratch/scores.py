@@ -7,9 +7,10 @@ from abc_perception.bundle import Bundle
 from abc_perception.evaluation.labels.truth import TrueSign
 from abc_perception.evaluation.observation import Observation
 from abc_perception.evaluation.offline import answered
-from abc_perception.evaluation.scoring import score
+from abc_perception.evaluation.scoring import outside_gtsrb, score
 from abc_perception.frames.sources import Frame
 from abc_perception.pipeline import Pipeline
+from abc_perception.sim.artwork.vocabulary import GTSRB_LABELS
 from abc_training.scratch.material import Split
 
 
@@ -28,16 +29,16 @@ def validation_scores(bundle: Bundle, split: Split) -> dict[str, Any]:
             [
                 TrueSign(labels[i], tuple(box))
                 for i, box in zip(frame.labels, frame.boxes.tolist(), strict=True)
-                if i >= 0
+                if 0 <= i < len(GTSRB_LABELS)
             ],
         )
         for frame in split.frames
     )
 
     def figures(observations: Iterable[Observation], *, crops: bool) -> dict[str, Any]:
-        accuracy = score(answered(observations, Pipeline(bundle, crops=crops)), bundle.hierarchy)[
-            'accuracy'
-        ]
+        answers = answered(observations, Pipeline(bundle, crops=crops))
+        unlabelled = () if crops else outside_gtsrb(bundle.hierarchy)
+        accuracy = score(answers, bundle.hierarchy, unlabelled=unlabelled)['accuracy']
         return {
             key: accuracy[key] for key in ('urgent_recall', 'sign_recall', 'false_frames', 'levels')
         }
