@@ -13,15 +13,19 @@ RECIPE = """
 hierarchy: {hierarchy}
 seed: 3
 validation_share: 0.3
+clutter: [cifar100, grocery]
+grey_share: 0.1
 proposer:
+  stem: patches
   widths: [8, 8, 8]
   depth: 1
   scenes: 64
   schedule: {{epochs: 2, batch_size: 8, learning_rate: 0.02, weight_decay: 0}}
-mining: {{threshold: 0.03, scenes: 30, road_passes: 3}}
+mining: {{threshold: 0.03, scenes: 30, empty_scenes: 3, road_passes: 3}}
 classifier:
   crop_size: 16
   feedback: true
+  refines_boxes: true
   stages:
     - {{trunk: [[8, 1], [16, 2]], branch: [[8, 2]], hidden: 16}}
     - {{trunk: [[16, 2]], branch: [], hidden: 16}}
@@ -29,6 +33,15 @@ classifier:
   loss_weights: {{0: [1, 0.1, 0.1], 1: [0.3, 0.3, 0.4]}}
   schedule: {{epochs: 6, batch_size: 64, learning_rate: 0.02, weight_decay: 0}}
 thresholds: {{proposal: 0.3, sign: 0.5, urgent: 0.5, label: 0.5}}
+"""
+FINETUNING = """
+seed: 0
+scenes: 32
+proposer: {epochs: 1, batch_size: 8, learning_rate: 0.001}
+mining: {threshold: 0.15, scenes: 20, road_passes: 1}
+steps_per_epoch: 3
+classifier: {epochs: 2, batch_size: 16, learning_rate: 0.001}
+distillation: 1
 """
 
 
@@ -41,6 +54,8 @@ def tiny(tmp_path_factory):
     (root / 'recipe.yaml').write_text(
         RECIPE.format(hierarchy=SHIPPED.parents[1] / 'hierarchies' / 'driving.yaml')
     )
+
+    (root / 'finetune.yaml').write_text(FINETUNING)
 
     def write(path, picture):
         (root / path).parent.mkdir(parents=True, exist_ok=True)
@@ -71,4 +86,6 @@ def tiny(tmp_path_factory):
         np.random.default_rng(0).integers(0, 256, (12, 32, 32, 3), np.uint8)
     ):
         write(f'cifar100/train/noise/{index}.png', tile)
+    for part in ('train', 'val'):
+        write(f'grocery/dataset/{part}/Fruit/hall.jpg', frame_with()[100:400, :300])
     return root

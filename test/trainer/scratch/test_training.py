@@ -1,5 +1,6 @@
 import hashlib
 import json
+import re
 import shutil
 import threading
 from functools import partial
@@ -15,6 +16,7 @@ from abc_perception.bundle import Bundle
 from abc_perception.commands.cli import main as perception
 from abc_perception.errors import InputError
 from abc_perception.pipeline import Pipeline
+from abc_perception.sim.artwork.vocabulary import LABELS
 from abc_perception.vision.runtime import Network
 from abc_training.commands.cli import main
 from abc_training.commands.lead import trusted
@@ -27,11 +29,11 @@ from abc_training.scratch.recipe import SHIPPED, Recipe, load_recipe
 from abc_training.tasks.calibration import fit_temperature
 from abc_training.tasks.classifier import level_losses
 from abc_training.tasks.mining import label_candidates
-from abc_training.trainable import load_networks
+from abc_training.trainable import WEIGHTS, load_networks
 from drawn import HIERARCHY, stop_frame
 
 
-def train(tiny, folder, gtsrb='gtsrb'):
+def train(tiny, folder, gtsrb='gtsrb', *more):
     data = ['--gtsrb', tiny / gtsrb, '--gtsdb', tiny / 'gtsdb', '--cifar100', tiny / 'cifar100']
     arguments = [
         'bundle',
@@ -41,6 +43,8 @@ def train(tiny, folder, gtsrb='gtsrb'):
         '--work',
         folder / 'work',
         *data,
+        f'--grocery={tiny}/grocery',
+        *more,
     ]
     return main([*map(str, arguments), '--device', 'cpu'])
 
@@ -73,13 +77,28 @@ def test_an_interrupted_run_resumes_to_the_same_weights_from_either_layout(
     assert Bundle.load(tmp_path / 'model').networks == Bundle.load(trained / 'model').networks
 
 
+def test_a_later_round_starts_from_the_earlier_weights(tiny, trained, tmp_path):
+    recipe = re.sub('epochs: [0-9]+', 'epochs: 0', (tiny / 'recipe.yaml').read_text())
+    (tmp_path / 'idle.yaml').write_text(recipe)
+    more = f'--start={trained}/model', f'--recipe={tmp_path}/idle.yaml'
+    assert train(tiny, tmp_path, 'gtsrb', *more) == 0
+    first, second = (folder / 'model' for folder in (trained, tmp_path))
+    assert (first / WEIGHTS).read_bytes() == (second / WEIGHTS).read_bytes()
+    assert Bundle.load(second).about['earlier_rounds'] == [Bundle.load(first).about['recipe']]
+
+
 def test_a_bundle_is_never_overwritten(tiny, trained, capsys):
     assert train(tiny, trained) == 2
     assert 'exists' in capsys.readouterr().err
 
 
 def test_the_shipped_weights_and_recipe_are_those_of_the_shipped_bundle(bundle):
-    assert Recipe.model_validate(bundle.about['recipe']) == load_recipe(SHIPPED)[0]
+    # The shipped weights were trained in rounds, each shorter than the recipe's single run.
+    amounts = {'proposer': {'scenes', 'schedule'}, 'mining': True, 'classifier': {'schedule'}}
+    last_round, (recipe, hierarchy) = Recipe(**bundle.about['recipe']), load_recipe(SHIPPED)
+    assert last_round.model_dump(exclude=amounts) == recipe.model_dump(exclude=amounts)
+    assert (bundle.hierarchy, bundle.thresholds) == (hierarchy, recipe.thresholds)
+    assert hierarchy.levels[-1].labels == LABELS
     networks, size = load_networks(bundle), bundle.preprocessing.crop_size
     features = np.random.default_rng(0).integers(0, 256, (3, size, size, 3), np.uint8)
     with torch.no_grad():

@@ -34,7 +34,7 @@ from abc_training.paper.tables import tables, verdict
 from abc_training.paper.task import shift_and_flip
 
 RECIPE = read_section(PaperRecipe, PAPER_RECIPE)
-DOCS = Path(__file__).parents[2] / 'docs'
+DOCS = Path(__file__).parents[3] / 'docs'
 
 
 @pytest.fixture(scope='module')

@@ -9,28 +9,17 @@ import pytest
 
 from abc_perception.bundle import Bundle
 
-SHORT = """
-seed: 0
-scenes: 32
-proposer: {epochs: 1, batch_size: 8, learning_rate: 0.001}
-mining: {threshold: 0.15, scenes: 20, road_passes: 1}
-steps_per_epoch: 3
-classifier: {epochs: 2, batch_size: 16, learning_rate: 0.001}
-distillation: 1
-"""
-
 
 @pytest.mark.parametrize('command', ['paper', 'bundle', 'finetune'])
 def test_two_gloo_ranks_learn_one_model_from_different_pictures(tiny, tmp_path, command):
     with socket.socket() as free:
         free.bind(('127.0.0.1', 0))
         port = free.getsockname()[1]
-    (tmp_path / 'short.yaml').write_text(SHORT)
-    data = [f'--{name}={tiny}/{name}' for name in ('gtsrb', 'cifar100', 'gtsdb')]
+    data = [f'--{name}={tiny}/{name}' for name in ('gtsrb', 'cifar100', 'gtsdb', 'grocery')]
     arguments = {
         'paper': ['hcours', 'gtsrb', 'model', '--epochs=2', data[0]],
         'bundle': ['model', f'--recipe={tiny}/recipe.yaml', *data],
-        'finetune': ['model', '--recipe=short.yaml', f'--frames={tiny}/gtsdb'],
+        'finetune': ['model', f'--recipe={tiny}/finetune.yaml', f'--frames={tiny}/gtsdb'],
     }[command]
     torchrun = [sys.executable, '-m', 'torch.distributed.run', '--nproc-per-node=2']
     subprocess.run(

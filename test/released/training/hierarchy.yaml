@@ -1,0 +1,56 @@
+# A sign is urgent if it obliges the car to stop or give way. The numbers are GTSRB class ids.
+urgent: [urgent]
+classes:
+  urgent:
+    give_way:
+      yield: 13
+      stop: 14
+    road_closed:
+      no_vehicles: 15
+      no_entry: 17
+  routine:
+    speed_limit:
+      speed_limit_20: 0
+      speed_limit_30: 1
+      speed_limit_50: 2
+      speed_limit_60: 3
+      speed_limit_70: 4
+      speed_limit_80: 5
+      speed_limit_100: 7
+      speed_limit_120: 8
+    prohibitory:
+      no_overtaking: 9
+      no_overtaking_lorries: 10
+      no_lorries: 16
+    derestriction:
+      end_speed_limit_80: 6
+      end_all_limits: 32
+      end_no_overtaking: 41
+      end_no_overtaking_lorries: 42
+    mandatory:
+      turn_right: 33
+      turn_left: 34
+      ahead_only: 35
+      ahead_or_right: 36
+      ahead_or_left: 37
+      keep_right: 38
+      keep_left: 39
+      roundabout: 40
+    danger:
+      priority_at_next_junction: 11
+      general_danger: 18
+      bend_left: 19
+      bend_right: 20
+      double_bend: 21
+      uneven_road: 22
+      slippery_road: 23
+      road_narrows_right: 24
+      road_works: 25
+      traffic_signals: 26
+      pedestrians: 27
+      children: 28
+      cyclists: 29
+      ice: 30
+      wild_animals: 31
+    priority:
+      priority_road: 12

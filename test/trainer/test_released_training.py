@@ -1,0 +1,48 @@
+"""What the trainer wrote at commit 418150c still opens."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+import torch
+
+from abc_perception.bundle import Bundle
+from abc_perception.vision.runtime import Network
+from abc_training.commands.cli import main
+from abc_training.trainable import load_networks
+from drawn import frame_with, write_bag
+
+RELEASED = Path(__file__).parents[1] / 'released'
+
+
+def test_a_run_resumes_from_its_checkpoints_with_a_plain_43_class_hierarchy(tiny, tmp_path):
+    work = shutil.copytree(RELEASED / 'training', tmp_path / 'work')
+    before = {path: torch.load(path)['history'] for path in sorted(work.glob('*.pt'))}
+    data = [f'--{name}={tiny / name}' for name in ('gtsrb', 'gtsdb', 'cifar100')]
+    arguments = [str(tmp_path / 'model'), f'--recipe={work}/recipe.yaml', f'--work={work}']
+    assert main(['bundle', *arguments, *data, '--device=cpu']) == 0
+
+    after = {path: torch.load(path)['history'] for path in sorted(work.glob('*.pt'))}
+    assert [list(map(len, histories.values())) for histories in (before, after)] == [[5, 2], [6, 2]]
+    assert all(after[path][: len(history)] == history for path, history in before.items())
+    assert len(Bundle.load(tmp_path / 'model').hierarchy.levels[-1].labels) == 43
+
+
+def test_a_format_1_bundles_weights_open_whole():
+    folder = RELEASED / 'model'
+    classifier = load_networks(Bundle.load(folder), str(folder))['classifier']
+    crop = torch.from_numpy(frame_with((14, 0, 0, 16))[None, :16, :16])
+    exported = Bundle.load(folder)
+    from_graph = Network(exported.networks['stage1.onnx'])(crop.numpy())[0]
+    logits = classifier(crop)[0].detach() / exported.about['temperatures'][0]
+    assert from_graph == pytest.approx(logits.softmax(1).numpy(), abs=1e-3)
+
+
+def test_a_format_1_bundle_is_fine_tuned(tiny, tmp_path):
+    write_bag(tmp_path / 'hall', [frame_with()] * 3)
+    arguments = [f'--model={RELEASED}/model', f'--empty={tmp_path}/hall', f'--work={tmp_path}']
+    recipe = f'--recipe={tiny}/finetune.yaml'
+    assert main(['finetune', str(tmp_path / 'tuned'), *arguments, recipe, '--device=cpu']) == 0
+    tuned, base = Bundle.load(tmp_path / 'tuned'), Bundle.load(RELEASED / 'model')
+    assert (tuned.hierarchy, tuned.needs_colour) == (base.hierarchy, True)
+    assert tuned.networks['stage1.onnx'] != base.networks['stage1.onnx']

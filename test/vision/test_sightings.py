@@ -1,0 +1,46 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from abc_perception.bundle import Thresholds
+from abc_perception.vision.proposer import Candidate
+from abc_perception.vision.sightings import sightings_of
+from drawn import HIERARCHY
+
+THRESHOLDS = Thresholds(0.3, sign=0.8, urgent=0.9, label=0.6, tracked=0.4, proposal_weight=0.5)
+BOX = (100, 100, 140, 140)
+
+
+def read(*answers, offsets=(0, 0, 0, 0)):
+    """Each answer is a box, the proposer's log odds, and stage 1's probability of "urgent"."""
+    rows = np.array([[urgent, 0, 1 - urgent] for *_, urgent in answers])
+    outputs = [rows, np.tile(offsets, (len(rows), 1)), np.zeros((len(rows), 1, 1, 1))]
+    candidates = [Candidate(box, odds) for box, odds, _ in answers]
+    return sightings_of(candidates, outputs, HIERARCHY.levels[0], THRESHOLDS)
+
+
+@pytest.mark.parametrize(
+    ('odds', 'urgent', 'clear'),
+    [(-0.8, 0.99, [True]), (3, 0.8, [True]), (-0.8, 0.8, [False]), (-0.8, 0.3, [])],
+)
+def test_either_network_can_make_up_for_the_others_doubt(odds, urgent, clear):
+    assert [sighting.clear for sighting in read((BOX, odds, urgent))] == clear
+
+
+def test_the_box_is_refined():
+    (sighting,) = read((BOX, 0, 0.99), offsets=(0.25, 0, np.log(0.5), 0))
+    assert sighting.box == pytest.approx((120, 100, 140, 140))
+
+
+def test_one_sign_is_sighted_once_and_a_faint_box_hides_no_clear_one():
+    shifted, part, around = (103, 100, 143, 140), (110, 110, 125, 125), (60, 60, 180, 180)
+    found = read((shifted, 0, 0.95), (BOX, 0, 0.99), (part, 0, 0.99), (around, 0, 0.5))
+    assert [sighting.box for sighting in found if sighting.clear] == [BOX]
+
+
+@given(st.floats(-4, 4), st.floats(0, 1), st.floats(0, 2), st.floats(0, 1))
+def test_more_evidence_never_loses_a_sign(odds, urgent, more_odds, more):
+    weaker = [s.clear for s in read((BOX, odds, urgent))]
+    stronger = [s.clear for s in read((BOX, odds + more_odds, urgent + more * (1 - urgent)))]
+    assert stronger >= weaker
