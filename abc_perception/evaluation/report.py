@@ -161,6 +161,8 @@ def _stop_lines(timeline: dict[str, Any]) -> list[str]:
     lines = []
     for name, guard in timeline['guards'].items():
         lines += ['', f'  {_GUARDS[name]}: {len(guard["stops"]) or "none"}']
+        if slowdowns := len(guard['slowdowns']):
+            lines[-1] += f' (and slowed without a stop: {slowdowns})'
         for stop in guard['stops'][:_MOST_STOPS_PRINTED]:
             frame = '' if stop['frame_number'] is None else f', frame {stop["frame_number"]}'
             lines.append(

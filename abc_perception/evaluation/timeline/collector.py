@@ -8,6 +8,7 @@ from typing import Any
 from abc_perception.evaluation.inputs import Input
 from abc_perception.evaluation.observation import Observation
 from abc_perception.evaluation.timeline.recorded_run import Motion, RecordedRun
+from abc_perception.evaluation.timeline.simulated_guard import SimulatedGuard
 from abc_perception.evaluation.timeline.spans import Lanes, Span
 from abc_perception.evaluation.timeline.stops import StopList
 from abc_perception.hierarchy import UNKNOWN
@@ -27,6 +28,8 @@ class Timeline:
         self._is_whole = source.only is None
         self._recorded = StopList(knows_tracks=levels_are_recorded)
         self._recorded_states = deque(run.guard)
+        self._simulated = SimulatedGuard(run.car_motion()) if is_rerun or not run.guard else None
+        self._other = SimulatedGuard(run.car_motion()) if source.other_hierarchy else None
         self._signs, self._faults = Lanes(_LONGEST_GAP_S), Lanes(_LONGEST_GAP_S)
         self._track_labels: dict[int, str] = {}
         self._urgent: set[str] = set()
@@ -39,6 +42,10 @@ class Timeline:
         self._start, self._end = min(self._start, time), max(self._end, time)
         self._follow_recorded_guard(time)
         self._recorded.see(observation)
+        if self._simulated:
+            self._simulated.add(observation, time)
+        if self._other and observation.other:
+            self._other.add(observation.other, time)
         first = observation.levels.get(1)
         if first is None:
             self._faults.add('dropped frames', time)
@@ -56,7 +63,10 @@ class Timeline:
             start, end = min(start, run.start), max(end, run.end)
         self._follow_recorded_guard(math.inf)
         guards = {RECORDED: self._recorded} if run.guard else {}
+        simulated = {SIMULATED: self._simulated, OTHER_MODEL: self._other}
+        guards |= {name: guard.stops for name, guard in simulated.items() if guard}
         return {
+            'start_time': start,
             'duration': round(end - start, 3),
             'speeds': {
                 topic: points

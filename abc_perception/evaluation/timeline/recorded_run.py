@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from abc_perception.evaluation.inputs import Input
+from abc_perception.evaluation.timeline.guard_states import GuardState
 from abc_perception.evaluation.timeline.spans import Lanes
 from abc_perception.frames.bags.reader import Bag, is_bag
 from abc_perception.frames.bags.types import BRAKE_STATE, COMMANDS, DIAGNOSTICS, ODOMETRY
@@ -12,16 +13,6 @@ from abc_perception.wire.stamps import NANOSECONDS
 
 BRAKE_TOPIC = 'abc/brake'
 _DIAGNOSTICS_GAP_S = 1.5
-
-
-@dataclass(frozen=True)
-class GuardState:
-    """What the brake guard decided, from this time on."""
-
-    time: float
-    state: int
-    reason: str
-    track_id: int
 
 
 @dataclass(frozen=True)
@@ -84,26 +75,16 @@ class RecordedRun:
     def _add(self, topic: str, type_name: str, time: float, message: Any) -> None:
         self.start, self.end = min(self.start, time), max(self.end, time)
         if type_name == BRAKE_STATE:
-            note_change(
-                self.guard, GuardState(time, message.state, message.reason, message.track_id)
-            )
+            wanted = max((motions[-1].speed for motions in self.motions.values()), default=0)
+            state = GuardState.of(time, message, wanted)
+            if [state] != self.guard[-1:]:
+                self.guard.append(state)
         elif type_name == DIAGNOSTICS:
             for status in message.status:
                 if status.level:
                     self.warnings.add(status.name, time, status.message)
         elif all(map(math.isfinite, values := _speed_and_turn_rate(message))):
             self.motions.setdefault(topic, []).append(Motion(time, *values))
-
-
-def note_change(states: list[GuardState], new: GuardState) -> None:
-    """Append a state if it differs from the last in more than its time."""
-    last = states[-1] if states else None
-    if not last or (last.state, last.reason, last.track_id) != (
-        new.state,
-        new.reason,
-        new.track_id,
-    ):
-        states.append(new)
 
 
 def _speed_and_turn_rate(message: Any) -> tuple[float, float]:

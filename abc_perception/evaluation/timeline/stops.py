@@ -1,12 +1,13 @@
-"""Follow a guard's states, and list each stop with the frame that caused it."""
+"""Follow a guard's states, and list each stop and slowdown with the frame that caused it."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
 from abc_perception.braking.policy import State
 from abc_perception.evaluation.gallery import annotated_thumbnail
 from abc_perception.evaluation.observation import Observation
-from abc_perception.evaluation.timeline.recorded_run import GuardState
+from abc_perception.evaluation.timeline.guard_states import GuardState
 
 _MOST_PICTURES = 48
 _MOST_TRACKS = 16
@@ -14,10 +15,23 @@ _MOST_TRACKS = 16
 
 
 @dataclass
-class _Sightings:
-    first_frame: int | None
-    last_frame: int | None
+class _Track:
+    first_frame: int
+    last_frame: int
     latest: Observation | None
+
+
+@dataclass
+class _Braking:
+    """A stop, or a stretch in which a limit slowed the car."""
+
+    start: float
+    last: GuardState
+    end: float = math.inf
+    track: _Track | None = None
+    frame: str | None = None
+    frame_number: int | None = None
+    jpeg: str = ''
 
 
 class StopList:
@@ -27,60 +41,89 @@ class StopList:
         """`knows_tracks` says that the states' track ids are those of the frames' signs."""
         self._knows_tracks = knows_tracks
         self._latest: Observation | None = None
-        self._tracks: dict[int, _Sightings] = {}
+        self._tracks: dict[int, _Track] = {}
         self._states: list[GuardState] = []
-        self._stops: dict[int, tuple[dict[str, Any], _Sightings | None]] = {}
+        self._brakings: list[_Braking] = []
         self._has_started = False
 
     def see(self, observation: Observation) -> None:
         """Take the next frame."""
-        first, number = observation.levels.get(1), _number(observation)
-        if observation.frame:
-            self._latest = observation
+        if observation.frame is None:
+            return
+        self._latest, number = observation, observation.frame.number
+        first = observation.levels.get(1)
         for sign in first.signs if first and self._knows_tracks else ():
-            track = self._tracks.pop(sign.track_id, None) or _Sightings(number, number, None)
-            if observation.frame:
-                track.last_frame, track.latest = number, observation
-            track.first_frame = number if track.first_frame is None else track.first_frame
+            track = self._tracks.pop(sign.track_id, None) or _Track(number, number, None)
+            track.last_frame, track.latest = number, observation
             self._tracks[sign.track_id] = track
         for track_id in list(self._tracks)[:-_MOST_TRACKS]:
             self._tracks.pop(track_id).latest = None
 
     def change(self, state: GuardState) -> None:
-        """Take the guard's next state. Its wait for perception at the start is no stop."""
-        self._has_started |= state.state != State.STOPPED or state.track_id != 0
-        if state.state == State.STOPPED and self._has_started:
-            track = self._tracks.get(state.track_id) if state.track_id else None
-            sighting = track.latest if track else None
-            stop = {'number': len(self._stops) + 1, 'frame': None, 'frame_number': None, 'jpeg': ''}
-            if cause := sighting or self._latest:
-                stop |= {'frame': cause.name, 'frame_number': _number(cause)}
-                if len(self._stops) < _MOST_PICTURES:
-                    stop['jpeg'] = annotated_thumbnail(cause, state.track_id if sighting else None)
-            self._stops[len(self._states)] = stop, track
+        """Take the guard's next state."""
+        if self._states and state == self._states[-1]:
+            return
         self._states.append(state)
+        self._has_started |= not state.is_fault
+        if self._brakings and (current := self._brakings[-1]).end == math.inf:
+            if state.state == current.last.state and state.has_cause_of(current.last):
+                current.last = state
+                return
+            current.end = state.time
+            if state.state == State.STOPPED and state.has_cause_of(current.last):
+                self._brakings.pop()  # It was the ramp to this stop.
+        if self._is_worth_listing(state):
+            self._brakings.append(self._begin(state))
 
     def summary(self, start: float, end: float) -> dict[str, Any]:
-        """Return the states and the stops within these times, in seconds from `start`."""
-        states, stops = [], []
-        ends = [state.time for state in self._states[1:]] + [end]
-        for index, (state, until) in enumerate(zip(self._states, ends, strict=False)):
-            if until < start or state.time > end:
-                continue
-            span = {
-                'start': round(max(state.time, start) - start, 3),
-                'end': round(min(until, end) - start, 3),
+        """Return what lies between these times, in seconds from `start`."""
+
+        def span(first: float, last: float, state: GuardState) -> dict[str, Any]:
+            return {
+                'start': round(max(first, start) - start, 3),
+                'end': round(min(last, end) - start, 3),
                 'reason': state.reason,
-                'track_id': state.track_id,
-                'is_fault': state.state == State.STOPPED and not state.track_id,
+                'is_fault': state.is_fault,
             }
-            states.append({'state': State(min(state.state, State.STOPPED)).name, **span})
-            if index in self._stops:
-                stop, track = self._stops[index]
-                frames = [track.first_frame, track.last_frame] if track else [None]
-                stops.append({**span, **stop, 'sign_frames': None if None in frames else frames})
-        return {'states': states, 'stops': stops}
 
+        def listed(kind: State) -> list[dict[str, Any]]:
+            brakings = [braking for braking in self._brakings if braking.last.state == kind]
+            return [
+                {
+                    'number': number,
+                    **span(b.start, b.end, b.last),
+                    'frame': b.frame,
+                    'frame_number': b.frame_number,
+                    'sign_frames': [b.track.first_frame, b.track.last_frame] if b.track else None,
+                    'jpeg': b.jpeg,
+                }
+                for number, b in enumerate(brakings, 1)
+                if b.end >= start and b.start <= end
+            ]
 
-def _number(observation: Observation) -> int | None:
-    return observation.frame.number if observation.frame else None
+        ends = [state.time for state in self._states[1:]] + [math.inf]
+        return {
+            'states': [
+                {'state': state.state.name, **span(state.time, until, state)}
+                for state, until in zip(self._states, ends, strict=False)
+                if until >= start and state.time <= end
+            ],
+            'stops': listed(State.STOPPED),
+            'slowdowns': listed(State.LIMITED),
+        }
+
+    def _is_worth_listing(self, state: GuardState) -> bool:
+        """Leave out the guard's start and end, and a speed limit that goes on after a stop."""
+        if state.state == State.STOPPED:
+            return self._has_started and state.reason != 'shut down'
+        return state.slows_car and not any(state == earlier.last for earlier in self._brakings)
+
+    def _begin(self, state: GuardState) -> _Braking:
+        track = self._tracks.get(state.track_id) if state.track_id else None
+        braking = _Braking(state.time, state, track=track)
+        cause = track.latest if track else self._latest
+        if cause and cause.frame:
+            braking.frame, braking.frame_number = cause.name, cause.frame.number
+            if len(self._brakings) < _MOST_PICTURES:
+                braking.jpeg = annotated_thumbnail(cause, state.track_id if track else None)
+        return braking

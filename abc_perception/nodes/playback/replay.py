@@ -20,7 +20,7 @@ from abc_perception.evaluation.inputs import Input
 from abc_perception.evaluation.observation import Observation
 from abc_perception.evaluation.report import DEFAULT_FOLDER, as_text
 from abc_perception.evaluation.timeline.collector import Timeline
-from abc_perception.frames.mounting import UPRIGHT
+from abc_perception.frames.mounting import UPRIGHT, Mounting
 from abc_perception.frames.pacing import Pacer
 from abc_perception.nodes.playback.camera_output import CameraOutput
 from abc_perception.nodes.support.parameters import Parameters
@@ -131,14 +131,15 @@ class ReplayNode(Node):
 
     def _replay(self) -> None:
         settings, folder = self._settings, Path(self._settings.out).expanduser()
-        request = GetParameters.Request(names=['model'])
-        (model,) = self._call(self._get_parameters, request).values
+        request = GetParameters.Request(names=['model', 'rotate', 'swap_red_blue'])
+        model, rotate, swap = self._call(self._get_parameters, request).values
         source = Input(
             self._path,
             Bundle.load(model.string_value).hierarchy,
             settings.bag_topic,
             settings.labels,
             settings.renamed,
+            mounting=Mounting(rotate.integer_value, swap.bool_value),
         )
         self._level_count = len(source.hierarchy.levels)
         for level in range(1, self._level_count + 1):

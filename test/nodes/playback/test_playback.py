@@ -19,8 +19,8 @@ def bag(tmp_path):
     return write_bag(tmp_path / 'bag', [stop_frame(), frame_with()] * 5, extra=extra)
 
 
-def replayed(graph, tmp_path, bag, status=0, **parameters):
-    graph.start('perception')
+def replayed(graph, tmp_path, bag, status=0, perception=None, **parameters):
+    graph.start('perception', perception)
     assert (
         graph.start('replay', {'bag': str(bag), 'out': str(tmp_path / 'live'), **parameters}).wait(
             200
@@ -60,11 +60,13 @@ def test_a_short_bag_from_a_cold_start_is_answered_in_full(graph, tmp_path, bag)
     assert report['frames'].items() >= {'total': 10, 'answered': 10, 'urgent': 5}.items()
 
 
-def test_a_replay_renames_labels(graph, tmp_path, bag):
-    (tmp_path / 'labels.csv').write_text('frame,label\n0,halt\n2,Arret')
+def test_a_replay_renames_labels_and_turns_frames_once(graph, tmp_path):
+    bag = write_bag(tmp_path / 'bag', [stop_frame()[::-1, ::-1]] * 2)
+    rows = ['frame,label,x1,y1,x2,y2', '0,halt,440,120,496,176', '1,Arret,440,120,496,176']
+    (tmp_path / 'labels.csv').write_text('\n'.join(rows))
     labels = {'labels': str(tmp_path / 'labels.csv'), 'rename': 'halt=stop, arret=stop'}
-    accuracy = replayed(graph, tmp_path, bag, lockstep=True, **labels)['accuracy']
-    assert accuracy['urgent_recall'] == {'count': 2, 'total': 2, 'share': 1}
+    report = replayed(graph, tmp_path, bag, perception={'rotate': 180}, lockstep=True, **labels)
+    assert report['accuracy']['urgent_recall'] == {'count': 2, 'total': 2, 'share': 1}
 
 
 def test_too_fast_a_replay_still_accounts_for_every_frame(graph, tmp_path, bag):
