@@ -1,6 +1,7 @@
 """The car's dealings with one sign, as phases that only `step` changes."""
 
 import math
+from dataclasses import dataclass
 from enum import Enum, auto
 
 from abc_perception.braking.actions import Action, lamp_colour
@@ -14,6 +15,7 @@ from abc_perception.braking.target import Target
 _CRAWL_SPEED = 0.12
 """A ramp ends no slower than this, since few motors turn at less."""
 _NEAR_ENOUGH_M = 0.15
+_SAME_STOP_M = 0.35
 _SETTLING_S, _SETTLING_UNMEASURED_S = 0.15, 0.4
 """Added to a stop, since the car may roll on a little after it seems to stand."""
 _TURNED_AWAY = math.radians(60)
@@ -46,6 +48,20 @@ _HOLDING = (Phase.HALTING, Phase.STANDING)
 _ACTIVE = (Phase.APPROACHING, Phase.CREEPING, *_HOLDING)
 
 
+@dataclass(frozen=True)
+class Situation:
+    """What an encounter needs to know besides its own sign."""
+
+    now: float
+    settings: BrakeSettings
+    wants_to_go: bool
+    release: bool
+    line: float | None
+    """The car's travel at the stop line, while one is reported."""
+    last_stop: float
+    """The car's travel where it last completed a full stop."""
+
+
 class Encounter:
     """Turns what is known about a sign into a decision."""
 
@@ -65,20 +81,14 @@ class Encounter:
     def holds_car(self) -> bool:
         return self.phase in _HOLDING
 
-    def step(
-        self,
-        now: float,
-        settings: BrakeSettings,
-        *,
-        line: float | None,
-        wants_to_go: bool,
-        release: bool,
-    ) -> Decision | None:
-        """Move to the phase that now applies, and return what the sign allows if it has a say.
+    @property
+    def has_stopped(self) -> bool:
+        return self.phase == Phase.SERVED and self._action == Action.STOP
 
-        `line` is the car's travel at the stop line, while one is reported.
-        """
-        if release and self.holds_car:
+    def step(self, situation: Situation) -> Decision | None:
+        """Move to the phase that now applies, and return what the sign allows if it has a say."""
+        now, settings = situation.now, situation.settings
+        if situation.release and self.holds_car:
             self._enter(Phase.RELEASED, now)
         asked = self._asked(settings)
         if self._is_due_again(asked, settings):
@@ -92,8 +102,13 @@ class Encounter:
         belief = self._known.belief
         self._action = asked
         self._label = belief.label if belief.action == asked else self._label
-        self._target.follow_line(line)
-        room = self._target.room(settings, keep_in_view=asked == Action.WAIT, probe=wants_to_go)
+        if asked in (Action.PAUSE, Action.STOP) and self._shares_stop(situation):
+            self._enter(Phase.SERVED, now)
+            return None
+        self._target.follow_line(situation.line)
+        room = self._target.room(
+            settings, keep_in_view=asked == Action.WAIT, probe=situation.wants_to_go
+        )
         self._enter(self._next_phase(room, now, settings), now)
         if self.holds_car and belief.is_confirmed:
             self._stop_is_certain |= belief.is_named and asked == Action.STOP
@@ -125,6 +140,12 @@ class Encounter:
         if not self.holds_car and known.is_off_the_path:
             return Action.IGNORE
         return action
+
+    def _shares_stop(self, situation: Situation) -> bool:
+        """Whether the car has just stopped at this very place, as for a sign on the other side."""
+        known = self._known
+        target = self._car.pose.travel + known.place.farthest - situation.settings.stop_distance_m
+        return known.place.depth.is_known and abs(target - situation.last_stop) < _SAME_STOP_M
 
     def _is_due_again(self, asked: Action, settings: BrakeSettings) -> bool:
         """Whether a sign that was done with has a new claim on the car."""

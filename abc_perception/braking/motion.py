@@ -8,7 +8,9 @@ from dataclasses import dataclass
 _HISTORY_S = 2.0
 _ODOMETRY_TIMEOUT_S = 0.3
 _STANDING_SPEED = 0.03
-_ASSUMED_ACCELERATION = 1.5
+_SLOW_ACCELERATION, _BRISK_ACCELERATION = 1.0, 2.0
+_BEST_BRAKES = 2.0
+"""As a multiple of the deceleration that is sure."""
 _CURVATURE_MEMORY_M = 0.3
 _GAIN_MEMORY_S = 0.5
 _LEAST_GAIN = 0.15
@@ -25,6 +27,8 @@ class Pose:
     heading: float = 0.0
     travel: float = 0.0
     """The length of the path so far. Reversing takes it back."""
+    least_travel: float = 0.0
+    """The same for a car that is slow to start and quick to stop. With odometry they are equal."""
 
     def to_world(self, point: complex) -> complex:
         return self.position + point * cmath.rect(1, self.heading)
@@ -52,7 +56,7 @@ class Motion:
         self._history: deque[tuple[float, Pose]] = deque()
         self._measured = (0.0, 0.0)
         self._measured_at = self._last_rolling = -math.inf
-        self._modelled_speed = 0.0
+        self._modelled_speed = self._least_speed = 0.0
         self._recent_modelled = self._recent_measured = 0.0
 
     def measure(self, speed: float, turn_rate: float, now: float) -> None:
@@ -74,7 +78,11 @@ class Motion:
         if self.sent[0] * self._modelled_speed > 0:  # The car keeps to the command's curve.
             turn_rate *= min(self._modelled_speed / self.sent[0], 3)
         speed, turn_rate = self._measured if self.has_odometry else (modelled, turn_rate)
-        self._move((self.speed + speed) / 2 * seconds, turn_rate * seconds)
+        distance = (self.speed + speed) / 2 * seconds
+        share = 1.0
+        if self._modelled_speed and not self.has_odometry:
+            share = min(max(self._least_speed / self._modelled_speed, 0), 1)
+        self._move(distance, distance * share, turn_rate * seconds)
         self.speed = speed
 
         if self._modelled_speed:
@@ -96,6 +104,7 @@ class Motion:
                     earlier.position + (later.position - earlier.position) * share,
                     earlier.heading + (later.heading - earlier.heading) * share,
                     earlier.travel + (later.travel - earlier.travel) * share,
+                    earlier.least_travel + (later.least_travel - earlier.least_travel) * share,
                 )
             if earlier_time <= time:
                 break
@@ -103,10 +112,14 @@ class Motion:
         return later
 
     def _follow_command(self, seconds: float, deceleration: float) -> None:
-        change = self.sent[0] - self._modelled_speed
-        is_braking = change * self._modelled_speed < 0
-        most = (deceleration / self.gain if is_braking else _ASSUMED_ACCELERATION) * seconds
-        self._modelled_speed += min(max(change, -most), most)
+        """Model two cars: one that gets as far as a real one might, and one that lags as much."""
+        wanted, brakes = self.sent[0], deceleration / self.gain * seconds
+        self._modelled_speed = _approach(
+            self._modelled_speed, wanted, _BRISK_ACCELERATION * seconds, brakes
+        )
+        self._least_speed = _approach(
+            self._least_speed, wanted, _SLOW_ACCELERATION * seconds, brakes * _BEST_BRAKES
+        )
 
     def _compare_with_odometry(self, seconds: float) -> None:
         if self._modelled_speed <= 0 or self.sent[0] <= 0:
@@ -120,10 +133,20 @@ class Motion:
             if abs(self._modelled_speed - self._recent_modelled) < 0.1 * self._modelled_speed:
                 self.gain = max(ratio, 1.0)
 
-    def _move(self, distance: float, turn: float) -> None:
+    def _move(self, distance: float, least: float, turn: float) -> None:
         pose = self.pose
         step = cmath.rect(distance, pose.heading + turn / 2)
-        self.pose = Pose(pose.position + step, pose.heading + turn, pose.travel + distance)
+        self.pose = Pose(
+            pose.position + step,
+            pose.heading + turn,
+            pose.travel + distance,
+            pose.least_travel + least,
+        )
         if distance > 1e-4:
             share = min(distance / _CURVATURE_MEMORY_M, 1)
             self.curvature += (turn / distance - self.curvature) * share
+
+
+def _approach(speed: float, wanted: float, most_gain: float, most_loss: float) -> float:
+    most = most_loss if (wanted - speed) * speed < 0 else most_gain
+    return speed + min(max(wanted - speed, -most), most)

@@ -8,7 +8,7 @@ from abc_perception.braking.motion import Motion, Pose
 from abc_perception.braking.ranging import Depth, Ranging
 from abc_perception.results import Sign
 
-_SMALLEST_SIGN_M, _LARGEST_SIGN_M = 0.06, 0.25
+_SMALLEST_SIGN_M, _LARGEST_SIGN_M = 0.06, 0.15
 _LONGEST_FOCAL, _USUAL_FOCAL = 0.87, 0.58
 """In frame widths. The longest is that of a 60° lens."""
 _EDGE_PIXELS = 1
@@ -41,6 +41,10 @@ class View:
     @cached_property
     def size(self) -> float:
         return self.pixels / self._width
+
+    @property
+    def is_tall(self) -> bool:
+        return self.sign.height > 1.6 * self.sign.width and not self.is_cut_off
 
     @property
     def is_large(self) -> bool:
@@ -82,7 +86,7 @@ class Place:
         self._car = car
         self.first_view = self.view = self._ranged_view = view
         self._ranging = Ranging(is_calibrated=view.sign.distance > 0)
-        self._travel, self._right = 0.0, 0.0
+        self._travel = self._right = self._least_right = 0.0
         self.depth = Depth(0, 0, 0)
         self._range(view, sign_size)
 
@@ -110,8 +114,9 @@ class Place:
 
     @property
     def offsets(self) -> tuple[float, float]:
-        """How far to the left the sign will pass: if the car goes straight, and if it turns on."""
-        point, curvature = self._seen_from_car(self.depth.likely), self._car.curvature
+        """How far left the sign will pass, at the least: if the car goes straight, or turns on."""
+        point = self._seen_from_car(self.depth.likely, self._least_right)
+        curvature = self._car.curvature
         if abs(curvature) < 1e-3:
             return point.imag, point.imag
         return point.imag, (1 - abs(1 + 1j * point * curvature)) / curvature
@@ -139,23 +144,27 @@ class Place:
     def mismatch(self, view: View) -> float:
         """Return how unlike this sign a view is: below 1 it may be the same sign."""
         last = self.view
-        growth, expected = view.size / last.size, self._growth(self.depth.nearest, view.pose)
-        if not 0.72 * min(expected, 1) < growth < 1.45 * max(expected, 1):
-            return math.inf
         turn = view.pose.heading - last.pose.heading
-        shift = min(
-            abs(view.centre - last.centre * growth - turn * _USUAL_FOCAL),
-            abs(view.centre - last.centre),
-        )
-        return shift / (view.size + abs(turn) / 2)
+        expected = self._growth(self.depth.nearest, view.pose)
+        low, high = 0.8 * min(expected, 1), 1.3 * max(expected, 1)
+        # A sign moves away from the picture's middle as it grows. Either may be measured badly.
+        centre, by_size = view.centre - turn * _USUAL_FOCAL, view.size / last.size
+        by_place = (centre / last.centre).real if last.centre else by_size
+        growths = [min(max(growth, low), high) for growth in (by_size, by_place)]
+        shifts = [abs(centre - last.centre * g) for g in growths if 0.68 < by_size / g < 1.5]
+        if 0.7 < by_size < 1.4:
+            shifts.append(abs(view.centre - last.centre))
+        return min(shifts, default=math.inf) / (view.size + abs(turn) / 2)
 
     def _range(self, view: View, sign_size: float) -> None:
-        before, is_calibrated = self._ranged_view, 0 < view.sign.distance < math.inf
+        # A light is of another size than the signs, so its calibrated distance is wrong.
+        before, is_sign = self._ranged_view, view.is_round or not self.first_view.is_tall
+        is_calibrated = is_sign and 0 < view.sign.distance < math.inf
         if is_calibrated != self._ranging.is_calibrated or before.is_cut_off > view.is_cut_off:
             self._ranging = Ranging(is_calibrated=is_calibrated)
         # Turning away from a sign lessens its depth as driving does.
         turn = view.pose.heading - before.pose.heading
-        self._travel += view.pose.travel - before.pose.travel + turn * self._right
+        self._travel += view.pose.least_travel - before.pose.least_travel + turn * self._right
         self._ranged_view = view
         remoteness = view.distance if is_calibrated else 1 / view.size
         self._ranging.add(self._travel, remoteness, view.pixels)
@@ -167,17 +176,18 @@ class Place:
         ):
             self.depth = Depth(0, 0, 0)
 
-        if not sign_size or view.sign.height > 1.6 * view.sign.width:
-            at_least = self.depth.nearest * view.size / _LONGEST_FOCAL
-            sign_size = min(max(at_least, _SMALLEST_SIGN_M), _LARGEST_SIGN_M)
-        self._right = view.centre.real / view.size * sign_size
+        widths, least_size = view.centre.real / view.size, sign_size
+        if not sign_size or view.is_tall:
+            least_size = _plausible_size(self.depth.nearest * view.size / _LONGEST_FOCAL)
+            sign_size = _plausible_size(self.depth.likely * view.size / _USUAL_FOCAL)
+        self._right, self._least_right = widths * sign_size, widths * least_size
 
-    def _seen_from_car(self, depth: float) -> complex:
-        return self._car.pose.to_car(self._ranged_view.pose.to_world(complex(depth, -self._right)))
+    def _seen_from_car(self, depth: float, right: float) -> complex:
+        return self._car.pose.to_car(self._ranged_view.pose.to_world(complex(depth, -right)))
 
     def _path_to(self, depth: float) -> float:
         """The path to a sign inside a bend is longer than its depth, and outside it is shorter."""
-        point = self._seen_from_car(depth)
+        point = self._seen_from_car(depth, self._right)
         return point.real / min(max(1 - point.imag * self._car.curvature, 0.85), 1.25)
 
     def _growth(self, depth: float, pose: Pose) -> float:
@@ -185,3 +195,7 @@ class Place:
         then = depth - (self.view.pose.travel - self._ranged_view.pose.travel)
         now = depth - (pose.travel - self._ranged_view.pose.travel)
         return max(then, 1e-3) / max(now, 1e-3)
+
+
+def _plausible_size(metres: float) -> float:
+    return min(max(metres, _SMALLEST_SIGN_M), _LARGEST_SIGN_M)

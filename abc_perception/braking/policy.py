@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 
 from abc_perception.braking.decision import Decision, State, fault
-from abc_perception.braking.encounter import Encounter
+from abc_perception.braking.encounter import Encounter, Situation
 from abc_perception.braking.limits import SpeedLimits
 from abc_perception.braking.motion import Motion
 from abc_perception.braking.settings import BrakeSettings
@@ -33,6 +33,7 @@ class BrakePolicy:
         self._results: list[tuple[LevelResult, int, float]] = []
         self._command = (0.0, 0.0, 0.0)
         self._line = (-math.inf, 0.0)
+        self._last_stop = -math.inf
         self._release = False
 
     def observe(
@@ -112,19 +113,19 @@ class BrakePolicy:
         if now - reported <= _LINE_TIMEOUT_S:
             taken = reported - min(self.watchdog.delay, _LONGEST_DELAY_S)
             line = self.car.pose_at(taken).travel + distance
+        wants_to_go = self._command[0] > 0
+        situation = Situation(now, self.settings, wants_to_go, self._release, line, self._last_stop)
         decisions = []
         for known in self.signs:
             if known not in self._encounters:
                 self._encounters[known] = Encounter(known, self.car)
             encounter = self._encounters[known]
             known.follow(self.car, self.settings)
-            if decision := encounter.step(
-                now,
-                self.settings,
-                line=line,
-                wants_to_go=self._command[0] > 0,
-                release=self._release,
-            ):
+            held_car = encounter.holds_car
+            decision = encounter.step(situation)
+            if held_car and encounter.has_stopped:
+                self._last_stop = self.car.pose.travel
+            if decision:
                 decisions.append(decision)
             elif known.is_history(now):
                 self.signs.forget(known)

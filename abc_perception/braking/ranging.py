@@ -8,13 +8,16 @@ lens, the sign's size and the unit of travel are.
 
 import math
 from dataclasses import dataclass
+from statistics import median
 
 _STEEPEST, _TYPICAL, _FLATTEST = 1 / 0.017, 1 / 0.06, 1 / 0.13
 """Slopes without a calibration: from a 6 cm sign through a 120° lens to 15 cm through 60°."""
 _NO_GROWTH_UNCALIBRATED, _NO_GROWTH_CALIBRATED = 1 / 0.3, 0.2
 _ERROR_SHARE, _ERROR_PIXELS = 0.03, 1.2
+_GROWTH_BIAS = 0.07
+"""Boxes tend to be too large for small signs and too small for large ones."""
 _TELLING_PIXELS = 20
-_SAME_SIZE = 1.25
+_SAME_SIZE, _FEWEST_RECENT = 1.25, 3
 _INDEPENDENT_SIGHTINGS = 10
 """A box's errors last for many frames, so more sightings than this are no more certain."""
 _MOST_SIGHTINGS = 80
@@ -100,7 +103,7 @@ class Ranging:
         if self.is_calibrated:
             slopes = self._calibrated_slopes(slope, doubt, has_odometry)
         elif has_grown:
-            slopes = slope + _SURE * doubt, slope, slope - doubt
+            slopes = slope + _SURE * math.hypot(doubt, _GROWTH_BIAS * slope), slope, slope - doubt
         else:
             steepest = max(slope + _SURE * doubt, _FLATTEST)
             if slope - _SURE * doubt < _STEEPEST:
@@ -110,7 +113,7 @@ class Ranging:
         is_known = self.is_calibrated or has_grown
         metre = gain = 1.0
         if is_known and not has_odometry:
-            metre = max((1 if self.is_calibrated else _FLATTEST) / slopes[1], 1)
+            metre = 1 if self.is_calibrated else max(_FLATTEST / slopes[1], 1)
             gain = max(slopes[1] / usual, 1)
         nearest, likely, farthest = map(self._depth_for, slopes)
         return Depth(nearest, likely, farthest, is_known, has_grown, False, metre, gain)
@@ -118,13 +121,11 @@ class Ranging:
     def _calibrated_slopes(
         self, slope: float, doubt: float, has_odometry: bool
     ) -> tuple[float, float, float]:
-        """The slope should be 1. Growth overrules that, and more readily if the sign is nearer."""
+        """The slope should be 1. Growth overrules that only where it shows the sign nearer."""
         prior = _SLOPE_DOUBT_WITH_ODOMETRY if has_odometry else _SLOPE_DOUBT_WITHOUT
-        deviation = (slope - 1) / math.hypot(prior, doubt)
-        if -2 * _SURE < deviation < _SURE or (deviation < 0 and slope < 4 * _SURE * doubt):
+        if slope - 1 < _SURE * math.hypot(prior, doubt):
             trust = prior**2 / (prior**2 + doubt**2)
-            slope, doubt = 1 + (max(slope, 0.7) - 1) * trust, prior * math.sqrt(1 - trust)
-        slope = max(slope, _NO_GROWTH_CALIBRATED)
+            slope, doubt = 1 + (max(slope, 1 - prior) - 1) * trust, prior * math.sqrt(1 - trust)
         return slope + doubt, slope, max(slope - doubt, slope / 2)
 
     def _fails_to_grow(self, steepest: float) -> bool:
@@ -146,9 +147,9 @@ class Ranging:
         return slope, math.sqrt(max(len(rows) / _INDEPENDENT_SIGHTINGS, 1) / spread)
 
     def _depth_for(self, slope: float) -> float:
-        recent = self._within(_SAME_SIZE)
-        place = sum(s.weight * (s.travel + s.remoteness / slope) for s in recent)
-        return place / sum(s.weight for s in recent) - self._travel
+        """Go by the latest sightings, and by their median since one box may be far off."""
+        recent = max(self._within(_SAME_SIZE), self._sightings[-_FEWEST_RECENT:], key=len)
+        return median(s.travel + s.remoteness / slope for s in recent) - self._travel
 
     def _within(self, factor: float) -> list[_Sighting]:
         limit = self._sightings[-1].remoteness * factor

@@ -86,6 +86,13 @@ def test_each_of_two_stop_signs_gets_its_stop(setup):
     assert [halt.along for halt in drive.halts] == pytest.approx([2.05, 3.25], abs=0.15)
 
 
+@BOTH_SETUPS
+def test_signs_on_both_sides_of_one_line_share_a_stop(setup):
+    drive = race('stop 2.4 -0.25', 'stop 2.6 0.25', **setup)
+    assert reaches(drive, 2.8)
+    assert len(drive.halts) == 1
+
+
 @pytest.mark.parametrize('line', [2.5, 3.3])
 def test_a_stop_line_replaces_the_sign(line):
     drive = race('stop 3 -0.25', f'stop_line {line} 0', settings={'stop_distance_m': 0.1})
@@ -120,11 +127,11 @@ def test_wrong_odometry_misses_no_stop(odometry):
     assert [2 < halt.along < 2.95 for halt in drive.halts] == [True]
 
 
-@pytest.mark.parametrize('claimed', [0.03, 0.2])
-def test_a_wrong_sign_size_misses_no_stop(claimed):
+@pytest.mark.parametrize(('claimed', 'earliest'), [(0.04, 2.1), (0.2, 2.5)])
+def test_a_wrong_sign_size_stops_the_car_early_and_never_late(claimed, earliest):
     drive = race('stop 3 -0.3')
     drive.perceive.sign_size = drive.policy.signs.sign_size_m = claimed
-    assert 2.3 < stands(drive).along < 2.8
+    assert earliest < stands(drive).along < 2.8
 
 
 @pytest.mark.parametrize(
