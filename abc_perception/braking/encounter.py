@@ -131,6 +131,9 @@ class Encounter:
         action = known.belief.action
         if self._stop_is_certain:
             return max(action, Action.STOP) if known.belief.is_confirmed else Action.STOP
+        is_barrier = self.holds_car and self._action >= Action.WAIT and known.is_established
+        if is_barrier and not known.belief.is_urgent and lamp_colour(known.belief.label) != 'green':
+            action = self._action  # From close by and at an angle, it may well be misread.
         if action == Action.IGNORE or not known.is_believed(settings) or known.objection(settings):
             return Action.IGNORE
         if self._closed_heading is not None and known.evidence.is_gone(settings):
@@ -158,7 +161,7 @@ class Encounter:
         if self.phase != Phase.SERVED:
             return False
         if asked > self._action and known.belief.is_confirmed:
-            return asked >= Action.WAIT or self._action == Action.CREEP
+            return asked >= Action.WAIT or self._action < Action.STOP
         # A stop that was made with no idea of the distance may turn out to have been far too early.
         depth = known.place.depth
         if self._stood_blind and depth.fails_to_grow:
@@ -203,11 +206,14 @@ class Encounter:
         if seconds < settings.block_time_s:
             return Phase.STANDING
         if known.last_seen > self._since:
-            is_absent = evidence.absent_s >= settings.block_time_s
+            was_clear = evidence.steadiness(1.0) >= _STEADY or not known.is_established
+            is_absent = was_clear and evidence.absent_s >= settings.block_time_s
         else:
             # Unseen from here. That means nothing, unless it had vanished in plain view before.
-            is_absent = evidence.seen_s < min(self._absent_before, 1.0)
-        is_marginal = evidence.steadiness(settings.block_time_s) < _MARGINAL
+            is_absent = not known.is_established and evidence.seen_s < self._absent_before
+        is_marginal = (
+            not known.is_established and evidence.steadiness(settings.block_time_s) < _MARGINAL
+        )
         return Phase.DISMISSED if is_absent or is_marginal else Phase.STANDING
 
     def _is_too_late_for_yellow(self, settings: BrakeSettings) -> bool:

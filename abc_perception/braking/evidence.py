@@ -103,14 +103,20 @@ class Evidence:
         """Note one level's view. `seconds` is the time that a frame stands for."""
         reading = next((r for r in reversed(self._readings) if r.frame == frame), None)
         if not reading or level in reading.levels:
+            if self._readings and not self._readings[-1].label:
+                self._readings.pop()  # Frames in which no level was sure must not crowd out others.
             reading = _Reading(frame, seconds, weight)
             self._readings.append(reading)
             self._looks.append((seconds, reading))
             self.seen_s += seconds
-            self.missed_frames, self.missed_s, self.absent_s = 0, 0.0, 0.0
+            self.glimpse()
         reading.levels[level] = sign
         reading.judge(table, level_count)
         self._follow_colour()
+
+    def glimpse(self) -> None:
+        """Note that the sign is there, without a reading."""
+        self.missed_frames, self.missed_s, self.absent_s = 0, 0.0, 0.0
 
     def miss(self, seconds: float, *, should_be_visible: bool) -> None:
         self.missed_frames += 1
@@ -137,7 +143,7 @@ class Evidence:
         """Weigh the recent readings. The newest wins for the moment if it is more cautious."""
         readings = self._telling_readings()
         urgent = [reading for reading in readings if reading.is_urgent]
-        is_mostly_urgent = _weight(urgent) >= _URGENT_SHARE * _weight(readings)
+        is_mostly_urgent = bool(urgent) and _weight(urgent) >= _URGENT_SHARE * _weight(readings)
         voters = urgent if is_mostly_urgent else [r for r in readings if not r.is_urgent]
         belief = _vote(voters, settings)
         newest = readings[-1]
@@ -170,8 +176,7 @@ class Evidence:
 
 
 def _weight(readings: Sequence[_Reading]) -> float:
-    """Readings in which no level was sure count for little."""
-    return sum(reading.weight * (1 if reading.label else 0.2) for reading in readings)
+    return sum(reading.weight for reading in readings if reading.label)
 
 
 def _vote(readings: Sequence[_Reading], settings: BrakeSettings) -> Belief:

@@ -135,7 +135,8 @@ class Place:
     def should_be_visible(self) -> bool:
         """Whether the sign would now look much as it last did, so that missing it says much."""
         growth = self._growth(self.depth.likely, self._car.pose)
-        return 0.8 < growth < min(1.5, self.view.room_to_grow) and abs(self.turned) < 0.15
+        is_whole = growth < self.view.room_to_grow and not self.view.is_cut_off
+        return is_whole and 0.8 < growth < 1.5 and abs(self.turned) < 0.15
 
     def until_out_of_view(self, depth: float, margin: float) -> float:
         """Return the travel left until a sign of this depth is within a margin of the edge."""

@@ -16,7 +16,7 @@ _MOST_SIGNS_A_FRAME = 16
 _SHORT_GAP_S, _SHORT_GAP_M = 1.5, 0.5
 _FAINT_SIZE = 0.03
 """Signs below this share of the frame's width are missed in many frames."""
-_FAINT_GAP_S = 0.5
+_FAINT_GAP_S = _PROOF_S = 0.5
 _GLIMPSE_S, _REFUTED_S = 0.3, 1.0
 
 
@@ -33,8 +33,16 @@ class KnownSign:
         self.last_seen = now
         self.is_in_range = False
         """Whether it is past `brake_distance_m` or `brake_width_fraction`."""
+        self.is_established = False
+        """Whether it was steadily urgent while it grew as a real sign does."""
         self.is_off_the_path = False
         """Whether the car has taken another road."""
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether it has been named for good, which a light never is."""
+        belief = self.belief
+        return belief.is_confirmed and belief.is_named and 'light' not in belief.label
 
     def is_believed(self, settings: BrakeSettings) -> bool:
         """An urgent sign counts from its first frame, and any other once it is confirmed."""
@@ -63,6 +71,11 @@ class KnownSign:
             (self.is_off_the_path and place.farthest <= 0)
             or self.lane.has_turned_off(place, car.curvature)
         )
+        if self.belief.is_urgent and place.depth.has_grown and not self.is_established:
+            evidence = self.evidence
+            self.is_established = (
+                evidence.seen_s >= _PROOF_S and evidence.steadiness(_PROOF_S) > 0.7
+            )
         nearness = 0.0
         if settings.brake_width_fraction:
             width = place.view.sign.width / place.view.pixels * place.view.size
@@ -123,6 +136,9 @@ class Signs:
             present.add(known)
             self._by_track[sign.track_id] = known
             known.track_id, known.sighting, known.last_seen = sign.track_id, sign, now
+            if view.is_cut_off and known.is_settled:
+                known.evidence.glimpse()  # Part of a sign is easily misread.
+                continue
             known.evidence.read(
                 sign,
                 level=result.level,

@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from statistics import median
+from statistics import fmean
 
 from abc_perception.braking.settings import BrakeSettings
 from abc_perception.results import LevelResult, Status
@@ -40,7 +40,8 @@ class Watchdog:
         if result.status == Status.OK:
             if not self._frame_fault and math.isfinite(self._heard):
                 self._gaps.append(now - self._heard)
-                self.period = median(self._gaps) if len(self._gaps) > 1 else self.period
+                if len(self._gaps) > 1:  # One stall is left out.
+                    self.period = fmean(sorted(self._gaps)[:-1])
             if stamp != self._stamp or not stamp:
                 self._stamp, self._new_stamp_at = stamp, now
                 self.delay = max(self.clock.delay(stamp, age, now), processing)

@@ -282,6 +282,19 @@ def test_a_false_or_removed_barrier_does_not_park_the_car(label, is_seen):
     assert len([halt for halt in drive.halts if halt.seconds > 0.5]) <= 1
 
 
+@pytest.mark.parametrize(
+    'from_close_by',
+    [lambda time: round(time * 30) % 12 == 0 and 'no_entry', lambda _: 'priority_road'],
+    ids=['seldom found', 'misread'],
+)
+def test_a_closed_road_that_was_clear_on_the_way_stays_closed(from_close_by):
+    def read(post, time):
+        return from_close_by(time) if drive.halts else post.label
+
+    drive = race('no_entry 2 -0.15', optics=Optics(focal_length(110), 0.15), read=read)
+    assert not reaches(drive, 1.9, 15)
+
+
 def test_a_closed_road_that_is_often_missed_stays_closed():
     rng, wide = np.random.default_rng(0), Optics(focal_length(110), 0.15)
     drive = race(
