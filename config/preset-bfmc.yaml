@@ -14,3 +14,7 @@
     creep_speed: 0.2
     actions:
       crosswalk: creep
+
+/**/simulator:
+  ros__parameters:
+    sign_size_m: 0.06

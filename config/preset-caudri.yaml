@@ -19,3 +19,7 @@
     actions:
       yield: pause
       crosswalk: creep
+
+/**/simulator:
+  ros__parameters:
+    sign_size_m: 0.15
