@@ -1,6 +1,9 @@
 """Read a camera device, a named pipe, a network stream or a GStreamer pipeline through OpenCV."""
 
 import os
+import queue
+import re
+import threading
 from collections.abc import Generator
 from pathlib import Path
 
@@ -12,7 +15,7 @@ from abc_perception.frames.addresses import is_pipeline, is_url, without_passwor
 
 _SINK = 'videoconvert ! video/x-raw,format=BGR ! appsink drop=true max-buffers=1 sync=false'
 _TIMEOUT_MS = 5000
-_TO_BGR = {1: cv2.COLOR_GRAY2BGR, 4: cv2.COLOR_BGRA2BGR}
+_PIPELINE_TIMEOUT_S = 10
 
 
 def live_pictures(address: str) -> Generator[Picture, None, None]:
@@ -21,8 +24,7 @@ def live_pictures(address: str) -> Generator[Picture, None, None]:
     try:
         while (pixels := capture.read()[1]) is not None:
             has_worked = True
-            conversion = _TO_BGR.get(pixels.shape[2] if pixels.ndim == 3 else 1)
-            yield pixels if conversion is None else cv2.cvtColor(pixels, conversion)
+            yield pixels
     finally:
         capture.release()
     problem = 'stopped giving frames' if has_worked else f'gives no frames: {_advice(address)}'
@@ -31,14 +33,7 @@ def live_pictures(address: str) -> Generator[Picture, None, None]:
 
 def _open(address: str) -> cv2.VideoCapture:
     if is_pipeline(address):
-        if not cv2.videoio_registry.hasBackend(cv2.CAP_GSTREAMER):
-            raise InputError(
-                f'source is a GStreamer pipeline, but the OpenCV in {Path(cv2.__file__).parent} '
-                "was built without GStreamer, as pip's is. Use apt's python3-opencv or JetPack's, "
-                'or give the pipeline to the gscam driver'
-            )
-        pipeline = address if 'appsink' in address else f'{address} ! {_SINK}'
-        return cv2.VideoCapture(pipeline, cv2.CAP_GSTREAMER)
+        return _open_pipeline(address)
     if is_url(address) or Path(address).is_fifo():
         # Each further decoding thread holds one more frame back.
         os.environ.setdefault('OPENCV_FFMPEG_THREADS', '1')
@@ -50,6 +45,28 @@ def _open(address: str) -> cv2.VideoCapture:
     capture = cv2.VideoCapture(address, cv2.CAP_V4L2)
     capture.set(cv2.CAP_PROP_BUFFERSIZE, 2)
     return capture
+
+
+def _open_pipeline(description: str) -> cv2.VideoCapture:
+    """End the pipeline in our own sink, since OpenCV passes other formats than BGR on undecoded."""
+    if not cv2.videoio_registry.hasBackend(cv2.CAP_GSTREAMER):
+        raise InputError(
+            f'source is a GStreamer pipeline, but the OpenCV in {Path(cv2.__file__).parent} '
+            "was built without GStreamer, as pip's is. Use apt's python3-opencv or JetPack's, "
+            'or give the pipeline to the gscam driver'
+        )
+    pipeline = re.sub(r'!\s*appsink[^!]*$', '', description)
+    if 'appsink' not in pipeline:
+        pipeline += f' ! {_SINK}'
+    # OpenCV waits forever for a pipeline with a misspelt element.
+    opened: queue.SimpleQueue[cv2.VideoCapture] = queue.SimpleQueue()
+    threading.Thread(
+        target=lambda: opened.put(cv2.VideoCapture(pipeline, cv2.CAP_GSTREAMER)), daemon=True
+    ).start()
+    try:
+        return opened.get(timeout=_PIPELINE_TIMEOUT_S)
+    except queue.Empty:
+        return cv2.VideoCapture()
 
 
 def _advice(address: str) -> str:

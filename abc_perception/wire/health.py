@@ -9,6 +9,8 @@ import numpy as np
 
 from abc_perception.wire.transport import LOSS_REMEDY
 
+CAMERA_TIMEOUT_S = 0.5
+"""By default, perception reports NO_CAMERA after this long without a frame."""
 _WINDOW = 2.0
 """Seconds that rates, latencies and faults look back."""
 _OLD_MS, _FUTURE_MS = 500, -50

@@ -56,6 +56,6 @@ def test_an_opencv_without_gstreamer_is_named():
 
 
 @pytest.mark.skipif(not HAS_GSTREAMER, reason='needs an OpenCV with GStreamer')
-@pytest.mark.parametrize('ending', ['', ',format=GRAY8 ! appsink', ',format=BGR ! appsink'])
+@pytest.mark.parametrize('ending', ['', ',format=GRAY8 ! appsink', ',format=NV12 ! appsink drop=1'])
 def test_a_pipeline_gives_bgr_with_or_without_its_own_sink(ending):
     assert next(live_pictures(PIPELINE + ending)).shape == (48, 64, 3)

@@ -14,9 +14,11 @@ pytest.importorskip('ros2launch', reason='needs the ros2 command of a ROS 2 inst
 from abc_msgs.msg import BrakeState, HierarchicalPrediction
 from geometry_msgs.msg import PoseStamped
 from launch import LaunchContext
+from rcl_interfaces.srv import GetParameters
 
 from abc_perception.nodes.support.local_graph import LocalGraph, stay_on_loopback
 from abc_perception.wire.transport import ANY_CAMERA, LARGE_FRAMES, PROFILE_VARIABLES, UDP
+from abc_perception.yaml_file import read_yaml
 from drawn import stop_frame, write_bag
 from probe import Probe
 
@@ -102,6 +104,18 @@ def test_the_simulator_drives_no_real_car_and_killed_nodes_come_back(launch, pro
         probe.until(lambda started=started: len(re.findall(started, launch.log())) == 2)
         probe.spin(0.3)
         probe.next(states, lambda state: state.max_speed > 0)
+
+
+def test_a_preset_lies_under_the_users_file(launch, probe, tmp_path):
+    (tmp_path / 'own.yaml').write_text('/**/brake_guard: {ros__parameters: {stop_time_s: 7.5}}')
+    launch('car.launch.py', 'preset:=CAuDri', 'params_file:=own.yaml', 'brake:=true')
+    preset = read_yaml(Path(__file__).parents[2] / 'config' / 'preset-caudri.yaml')
+    for node, name, expected in [
+        ('brake_guard', 'stop_time_s', 7.5),
+        ('perception', 'sign_size_m', preset['/**/perception']['ros__parameters']['sign_size_m']),
+    ]:
+        (value,) = probe.call(GetParameters, f'/{node}/get_parameters', names=[name]).values
+        assert value.double_value == expected
 
 
 def test_an_argument_wins_over_every_block_of_the_file_and_a_typo_is_named(launch, probe, tmp_path):

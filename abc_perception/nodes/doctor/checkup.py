@@ -14,7 +14,8 @@ from abc_perception.pipeline import Pipeline
 from abc_perception.sim.artwork.signs import STOP
 from abc_perception.sim.still_frames import wall_of
 from abc_perception.vision.runtime import available_devices
-from abc_perception.wire.health import Severity, stamp_warning
+from abc_perception.wire.health import CAMERA_TIMEOUT_S, Severity, stamp_warning
+from abc_perception.wire.stamps import is_clock_offset
 from abc_perception.wire.transport import LOSS_REMEDY, RAISE_BUFFER, WANTED_BUFFER
 
 _WANTED_SHARED_MEMORY = 128 * 2**20
@@ -123,7 +124,9 @@ def _rate(arrivals: Sequence[float]) -> Finding:
         return Finding(Severity.ERROR, 'rate', 'only one frame came', fix)
     rate, longest = len(gaps) / sum(gaps), max(gaps)
     text = f'{rate:.1f} Hz, with gaps of up to {longest * 1000:.0f} ms'
-    if longest > BrakeSettings.perception_timeout_s:
+    # The guard waits longer for a camera that is steadily slow, but perception doesn't.
+    allowed = CAMERA_TIMEOUT_S if rate < _WANTED_HZ else BrakeSettings.perception_timeout_s
+    if longest > allowed:
         return Finding(Severity.ERROR, 'rate', f'{text}: the brake guard would stop the car', fix)
     if rate < _WANTED_HZ:
         return Finding(Severity.WARN, 'rate', text, fix)
@@ -139,6 +142,6 @@ def _stamps(sample: CameraSample) -> Finding:
         return Finding(Severity.ERROR, 'stamps', 'one stamp repeats', fix)
     age = median(sample.ages_ms)
     if warning := stamp_warning(age):
-        stops_car = age > BrakeSettings.max_frame_age_s * 1000
+        stops_car = not is_clock_offset(age / 1000)
         return Finding(Severity.ERROR if stops_car else Severity.WARN, 'stamps', *warning)
     return Finding(Severity.OK, 'stamps', f'frames arrive {max(age, 0):.0f} ms old')

@@ -12,6 +12,7 @@ from abc_perception.errors import InputError
 from abc_perception.frames.addresses import live_address
 from abc_perception.frames.mounting import Mounting
 from abc_perception.options import WHOLE_FRAME, Options
+from abc_perception.wire.health import CAMERA_TIMEOUT_S
 from abc_perception.wire.topics import DEFAULT_IMAGE_TOPIC
 
 FIXED = ('model', 'device', 'threads', 'crops', 'autostart', 'source', 'calibration')
@@ -32,7 +33,9 @@ class PerceptionSettings:
     crops: Annotated[bool, 'Take every image as the picture of one sign'] = False
     autostart: Annotated[bool, 'Configure and activate without a lifecycle manager'] = True
     deadline_ms: Annotated[float, 'Later levels give way after this long; 0 is no deadline'] = 0.0
-    camera_timeout_s: Annotated[float, 'Report NO_CAMERA after this long without a frame'] = 0.5
+    camera_timeout_s: Annotated[float, 'Report NO_CAMERA after this long without a frame'] = (
+        CAMERA_TIMEOUT_S
+    )
     threshold: Annotated[float, "Confidence needed for urgent; 0 is the model's own"] = 0.0
     search_region: Annotated[
         tuple[float, ...], 'Where signs count: left, top, right, bottom, as shares of the frame'
