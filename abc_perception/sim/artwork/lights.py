@@ -21,11 +21,13 @@ class Lamp:
 
 def draw_light(canvas: Canvas, label: str | None, style: Style) -> list[Lamp]:
     """Paint a housing as tall as the canvas, and return the lamps that are on. None has none."""
-    half_width, pale = style.between(0.3, 0.5), style.sometimes(0.36)
+    half_width, pale = style.between(0.3, 0.5), style.sometimes(0.42)
     grey, amber = style.between(5, 65), (style.between(0, 70), style.between(140, 210), 235.0)
-    wood = _mixed(style.white, (110, 175, 220), style.between(0.3, 1))
+    wood = _mixed(style.white, (110, 175, 220), style.between(0.2, 1))
     if pale:
-        housing = style.one_of(wood, wood, style.white, amber, _mixed(style.white, (0, 0, 0), 0.4))
+        housing = style.one_of(
+            wood, wood, wood, style.white, amber, _mixed(style.white, (0, 0, 0), 0.4)
+        )
     else:
         housing = grey + style.between(0, 12), grey + style.between(0, 12), grey
     corner = style.one_of(0.15, 0.03, 0.25, half_width)
@@ -51,7 +53,7 @@ def draw_light(canvas: Canvas, label: str | None, style: Style) -> list[Lamp]:
         on.add(0)
 
     # Wooden toys often show only the lamp that is on.
-    hidden = pale and style.sometimes(0.55)
+    hidden = pale and style.sometimes(0.75 if housing is wood else 0.35)
     unlit, tint = style.between(5, 85), style.between(0, 0.28) * style.one_of(1, 1, 0)
     hooded, lamps = not hidden and style.sometimes(0.35), []
     for index, (y, colour) in enumerate(zip(places, colours, strict=True)):

@@ -18,7 +18,7 @@ class Backdrops:
     """Collages of sharp photos and of small tiles, with a floor, frames and lane lines on them."""
 
     def __init__(self, photos: list[Picture], tiles: Array | None = None) -> None:
-        self._photos, self._tiles = photos, tiles
+        self.photos, self._tiles = photos, tiles
 
     def make(self, side: int, rng: np.random.Generator) -> Picture:
         picture = self._piece(side, side, rng)
@@ -63,7 +63,7 @@ class Backdrops:
             tiles = self._tiles[rng.integers(len(self._tiles), size=(count, count))]
             source = tiles.swapaxes(1, 2).reshape(count * tiles.shape[2], -1, 3)
         else:
-            source = self._photos[rng.integers(len(self._photos))]
+            source = self.photos[rng.integers(len(self.photos))]
             zoom = max(
                 math.exp(rng.uniform(-0.7, 0.35)), width / source.shape[1], height / source.shape[0]
             )

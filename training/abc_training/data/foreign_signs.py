@@ -24,7 +24,14 @@ def foreign_sign(rng: np.random.Generator, *, real: bool = True) -> Sprite:
     canvas, style = Canvas(SIZE), any_style(rng)
     painters = [_odd_warning, _odd_warning, _odd_disc, _odd_plate]
     if real:
-        painters += [_other_limit, _struck_out, _struck_out, _yellow_diamond, _american_limit]
+        painters += [
+            _other_limit,
+            _struck_out,
+            _struck_out,
+            _yellow_diamond,
+            _yellow_diamond,
+            _american_limit,
+        ]
     painters[rng.integers(len(painters))](canvas, rng, style)
     return Sprite(FOREIGN, canvas.pixels)
 
@@ -79,7 +86,9 @@ def _odd_plate(canvas: Canvas, rng: np.random.Generator, style: Style) -> None:
 
 def _other_limit(canvas: Canvas, rng: np.random.Generator, style: Style) -> None:
     signs.blank_sign(canvas, DISC, style.red, style.white, style)
-    signs.draw_number(canvas, style.one_of('5', '15', '25', '35', '45', '7'), style, style.black)
+    signs.draw_number(
+        canvas, style.one_of('5', '15', '25', '35', '45', '7', '110', '130'), style, style.black
+    )
 
 
 def _struck_out(canvas: Canvas, rng: np.random.Generator, style: Style) -> None:
@@ -101,6 +110,9 @@ def _yellow_diamond(canvas: Canvas, rng: np.random.Generator, style: Style) -> N
         canvas.fill(rectangle(0.19, 0.55, 0.05), style.black)
         for y, colour in ((-0.35, style.red), (0, style.yellow), (0.35, style.green)):
             canvas.dot(0, y, 0.14, colour)
+    elif style.sometimes(0.5):
+        for width, path in style.one_of(*(arrow for arrow in pictograms.ARROWS.values() if arrow)):
+            canvas.arrow(np.multiply(path, 0.7), width * 0.7, style.black)
     else:
         _odd_symbol(canvas, rng, style.black, 0.38)
 

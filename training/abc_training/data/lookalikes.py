@@ -13,7 +13,7 @@ from abc_perception.sim.artwork.vocabulary import LABELS
 from abc_training.data.foreign_signs import scrawl
 from abc_training.data.labels import BACKGROUND
 from abc_training.data.sprites import SIZE, Sprite
-from abc_training.data.styles import any_colour, any_style
+from abc_training.data.styles import any_colour, any_style, any_typeface
 
 _SHAPES = (DISC, DISC, signs.TRIANGLE, -signs.TRIANGLE, signs.DIAMOND, rectangle(1, 1, 0.2))
 
@@ -94,10 +94,15 @@ def _logo(canvas: Canvas, rng: np.random.Generator, style: Style) -> None:
 
 def _price_star(canvas: Canvas, rng: np.random.Generator, style: Style) -> None:
     angles = np.linspace(0, 2 * np.pi, 2 * rng.integers(5, 15), endpoint=False)
-    radii = np.where(np.arange(len(angles)) % 2, style.between(0.5, 0.78), 1)
+    radii = np.where(np.arange(len(angles)) % 2, style.between(0.5, 0.8), 1)
     colour = style.one_of(style.red, style.red, style.yellow)
     canvas.fill(np.stack([np.cos(angles), np.sin(angles)], 1) * radii[:, None], colour)
-    scrawl(canvas, rng, style.one_of(style.white, style.yellow, style.black), 0.45)
+    ink = style.one_of(style.white, style.white, style.yellow, style.black)
+    canvas.stencil(
+        any_typeface(rng)(str(rng.integers(10, 9999) // style.one_of(1, 100))),
+        (-0.55, -0.3, 0.55, 0.3),
+        ink,
+    )
 
 
 def _ring(canvas: Canvas, rng: np.random.Generator, style: Style) -> None:
@@ -177,7 +182,7 @@ def _wrong_colour(canvas: Canvas, rng: np.random.Generator, style: Style) -> Non
         shape = style.one_of(DISC, -signs.TRIANGLE)
         canvas.line(np.vstack([shape, shape[:1]]) * 0.9, rng.uniform(0.05, 0.2), ink)
     else:
-        name = style.one_of('yield', 'yield', 'no_vehicles', 'no_entry')
+        name = style.one_of('yield', 'no_vehicles', 'no_vehicles', 'no_entry')
         canvas.pixels = signs.draw_sign(LABELS.index(name), replace(style, red=ink), SIZE)
 
 
@@ -214,5 +219,5 @@ def _scribble(canvas: Canvas, rng: np.random.Generator, style: Style) -> None:
 _PAINTERS = (
     *(_panel, _lamp, _logo, _scribble) * 2,
     *(_dark_light, _ball, _price_star, _ring, _back, _edge, _stripes, _figure),
-    *(_wrong_colour, _vehicle, draw_tag),
+    *(_wrong_colour, _wrong_colour, _vehicle, draw_tag),
 )

@@ -13,6 +13,8 @@ from abc_training.data.mounts import Layer
 from abc_training.data.sprites import Sprite
 
 _CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)], np.float32)
+_KNOWN_BY_RED = ('stop', 'no_entry', 'no_vehicles', 'yield', 'red_light')
+"""These keep more of their colour, or grey rings and faces would pass for them."""
 _LUMA = np.array([0.114, 0.587, 0.299])
 
 
@@ -28,7 +30,10 @@ class Placement:
         yaw = rng.uniform(0.37, 1) if rng.random() < 0.4 else rng.uniform(0.9, 1)
         corners = _CORNERS * (yaw, rng.uniform(0.85, 1)) + rng.normal(0, 0.03, (4, 2))
         corners[:, 1] += corners[:, 0] * rng.normal(0, 0.25 * (1 - yaw))
-        quad = centre + corners @ turn * side / 2
+        corners = corners @ turn
+        if rng.random() < 0.15 and yaw > 0.8:  # The whole frame was squeezed into a square.
+            corners = corners @ np.array([(rng.uniform(0.45, 0.8), rng.normal(0, 0.15)), (0, 1)])
+        quad = centre + corners * side / 2
         self._to_picture = cv2.getPerspectiveTransform(_CORNERS, quad.astype(np.float32))
 
         x, y = (max(int(value - side), 0) for value in centre)
@@ -47,7 +52,7 @@ class Placement:
     def paint_sprite(self, sprite: Sprite) -> list[float]:
         """Return the sprite's box, which may reach beyond the picture."""
         layer, left, top = self._warped(sprite.pixels, (-1, -1, 1, 1))
-        self._paint(cv2.transform(layer, self._dullness()), left, top)
+        self._paint(cv2.transform(layer, self._dullness(sprite)), left, top)
         for lamp in sprite.lamps:
             self._shine(lamp)
         x, y, width, height = cv2.boundingRect((layer[..., 3] > 100).view(np.uint8))
@@ -55,10 +60,14 @@ class Placement:
             height, width = layer.shape[:2]
         return [left + x, top + y, left + x + width, top + y + height]
 
-    def _dullness(self) -> Array:
+    def _dullness(self, sprite: Sprite) -> Array:
         """Return the colour matrix of a cheap print, with the room mirrored in its gloss."""
         rng, matrix = self._rng, np.eye(4)
-        saturation = rng.uniform(0.33, 1) if rng.random() < 0.5 else 1
+        saturation = (
+            rng.uniform(0.5 if sprite.name in _KNOWN_BY_RED else 0.3, 1)
+            if rng.random() < 0.5
+            else 1
+        )
         veil = rng.uniform(0, 0.45) if rng.random() < 0.3 else 0
         matrix[:3, :3] = (1 - veil) * (saturation * np.eye(3) + (1 - saturation) * _LUMA)
         matrix[:3, 3] = veil * rng.uniform(0.4, 0.9)

@@ -18,10 +18,10 @@ _ODDS = {
     'stop': 9,
     'no_entry': 6,
     'yield': 3,
-    'no_vehicles': 1.5,
+    'no_vehicles': 0.7,
     'red_light': 8,
     'yellow_light': 2.5,
-    'green_light': 5,
+    'green_light': 6,
     **dict.fromkeys(('priority_road', 'roundabout', 'parking', 'crosswalk', 'one_way'), 3.5),
     **dict.fromkeys(('motorway', 'end_motorway'), 4),
 }
@@ -51,7 +51,12 @@ def drawn_sprite(name: str, label: int, rng: np.random.Generator) -> Sprite:
     """Draw a sign or light of the vocabulary in a random style."""
     style = any_style(rng)
     if name not in LIGHTS:
-        return Sprite(label, draw_sign(LABELS.index(name), style, SIZE), name)
+        return Sprite(
+            label,
+            draw_sign(LABELS.index(name), style, SIZE),
+            name,
+            needs_colour=name == 'no_vehicles',
+        )
     canvas = Canvas(SIZE)
     lamps = draw_light(canvas, name, style)
     is_dark = canvas.pixels[3:9, SIZE // 2, :3].mean() < 90

@@ -3,7 +3,7 @@ hierarchy: ../hierarchies/driving.yaml  # relative to this file
 seed: 0
 validation_share: 0.07        # of each GTSRB class's tracks, and at least one
 clutter: [cifar100, grocery]  # data sets with no signs in them
-grey_share: 0.08              # of the pictures; with 0, the model refuses grey frames
+grey_share: 0.11              # of the pictures; with 0, the model refuses grey frames
 
 proposer:
   stem: patches         # 4x4 pixels at a time, all in int8; or "pixels"
@@ -17,6 +17,7 @@ mining:
   scenes: 18000
   empty_scenes: 6000   # with nothing pasted in
   road_passes: 2       # over the GTSDB frames, each at another scale and lighting
+  photo_passes: 5      # over the clutter photos, likewise
 
 classifier:
   crop_size: 32
@@ -32,9 +33,9 @@ classifier:
 
 # Chosen on the track benchmark.
 thresholds:
-  proposal: 0.25        # a candidate is cropped
+  proposal: 0.35        # a candidate is cropped
   sign: 0.8             # a crop is a sign, and not background
-  urgent: 0.93          # level 1 says urgent
+  urgent: 0.98          # level 1 says urgent
   label: 0.6            # any other label is given instead of "unknown"
   tracked: 0.4          # a crop is still the sign that was tracked there
   proposal_weight: 0.5  # how far the proposer's log odds count beside stage 1's

@@ -25,11 +25,8 @@ from abc_training.scratch.recipe import Recipe
 from abc_training.scratch.start import Start
 from abc_training.tasks.calibration import fit_temperature
 from abc_training.tasks.classifier import ClassifierTask, labelled_logits, predict
-from abc_training.tasks.mining import STORED_SIZE, MiningRecipe, mine
+from abc_training.tasks.mining import SMALL_FRAME, STORED_SIZE, MiningRecipe, mine
 from abc_training.tasks.proposer import ProposerTask
-
-_SMALL_FRAME = 400 * 400
-"""Up to this many pixels, a frame searched whole costs at most twice what 640x480 does."""
 
 
 class Run:
@@ -73,7 +70,7 @@ class Run:
             Preprocessing(
                 self._recipe.classifier.crop_size,
                 CROP_MARGIN,
-                _SMALL_FRAME,
+                SMALL_FRAME,
                 needs_colour=not self._recipe.grey_share,
             ),
             self._recipe.thresholds,
@@ -137,7 +134,9 @@ class Run:
     def _validation_crops(self, proposer: bytes) -> Crops:
         """Return real pictures only: held-out photos, and the candidates in held-out frames."""
         size = self._recipe.classifier.crop_size
-        roads_only = self._recipe.mining.model_copy(update={'scenes': 0, 'empty_scenes': 0})
+        roads_only = self._recipe.mining.model_copy(
+            update={'scenes': 0, 'empty_scenes': 0, 'photo_passes': 0}
+        )
         mined = self._mined(f'validation{size}', self.validation, proposer, roads_only, size)
         return self.validation.photo_crops(size, varied=False) + mined
 
@@ -148,7 +147,8 @@ class Run:
         if path.exists():
             with np.load(path) as saved:
                 return Crops(**{name: torch.from_numpy(part) for name, part in saved.items()})
-        crops = mine(Network(proposer), split.scenes, recipe, self._rng(1), size=size)
+        judge = self._start.bundle if self._start and split is self.training else None
+        crops = mine(Network(proposer), split.scenes, recipe, self._rng(1), size=size, judge=judge)
         if ranks.leads():
             with replacing(path) as stream:
                 np.savez(stream, **{name: part.numpy() for name, part in vars(crops).items()})

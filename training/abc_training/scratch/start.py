@@ -16,12 +16,12 @@ class Start:
     """Hands over every layer that has the same place and shape. The others start anew."""
 
     def __init__(self, folder: str) -> None:
-        self._bundle = Bundle.load(folder)
-        self._networks = load_networks(self._bundle, folder)
-        about = self._bundle.about
+        self.bundle = Bundle.load(folder)
+        self._networks = load_networks(self.bundle, folder)
+        about = self.bundle.about
         self.rounds: list[Any] = [*about.get('earlier_rounds', []), about['recipe']]
         """The recipes that led to these weights, oldest first."""
-        self.digest = fingerprint(self._bundle.networks)
+        self.digest = fingerprint(self.bundle.networks)
 
     def seed_proposer(self, network: nn.Module) -> None:
         # Layers of another architecture would fit only by chance.
@@ -31,7 +31,7 @@ class Start:
     def seed_classifier(self, network: AbcNetwork, hierarchy: Hierarchy) -> None:
         earlier = self._networks['classifier']
         assert isinstance(earlier, AbcNetwork)
-        _copy(adapt_heads(earlier, self._bundle.hierarchy, hierarchy).network, network)
+        _copy(adapt_heads(earlier, self.bundle.hierarchy, hierarchy).network, network)
 
 
 def _shapes(network: nn.Module) -> dict[str, Any]:

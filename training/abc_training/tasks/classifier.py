@@ -39,9 +39,9 @@ class ClassifierTask:
             'hardness': HardExamples((~is_sign).nonzero()[:, 0], floor=0.01),
         }
         self.memory = {name: pool.hardness for name, pool in self._pools.items()}
-        eighth = ranks.share_of(recipe.schedule.batch_size, least=8) // 8
-        self._counts = [2 * eighth, 3 * eighth, 3 * eighth]
-        self.steps_per_epoch = max(len(photos.labels) // (3 * eighth * ranks.count()), 1)
+        size = ranks.share_of(recipe.schedule.batch_size, least=8)
+        self._counts = [size // 5, size // 2 - size // 5, size - size // 2]
+        self.steps_per_epoch = max(8 * len(photos.labels) // (3 * recipe.schedule.batch_size), 1)
 
     def loss(self, network: nn.Module, epoch: int, step: int) -> Tensor:
         """Return the sum of the levels' losses under this epoch's weights, and the boxes' loss."""
