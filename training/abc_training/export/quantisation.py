@@ -11,11 +11,13 @@ import onnx
 from onnxruntime import quantization
 
 from abc_perception.arrays import Array
+from abc_perception.vision.proposer import PATCH
 from abc_perception.vision.runtime import Network
 from abc_training.export.graphs import ExportError
 
 _TOLERANCE = 0.3
 """The most by which a score may move, for all but one input in a thousand."""
+_LARGEST_WEIGHT = 64
 _MAP_RANGE = 4.0
 """The proposer's maps are cut off at this size, so that 256 steps are fine enough for its boxes."""
 
@@ -34,6 +36,7 @@ def quantise_proposer(graph: bytes, pictures: Sequence[Array], *, reads_patches:
     layers = [node for node in model.graph.node if node.op_type in ('Conv', 'Relu')]
     if reads_patches:
         pixels = layers[0].input[0]
+        _round_evenly(next(w for w in model.graph.initializer if w.name == layers[0].input[1]))
         ranges = {pixels: (0, 255.0), layers[-1].output[0]: (-_MAP_RANGE, _MAP_RANGE)}
         model = _fed_with_bytes(_quantised(model, layers, inputs, ranges))
     else:  # A first layer with three channels is slower in int8.
@@ -82,12 +85,28 @@ def _quantised(
                 per_channel=True,
                 reduce_range=True,  # 8-bit weights overflow on x86 CPUs without VNNI.
                 nodes_to_quantize=[node.name for node in layers],
-                # The mean of each input's extremes leaves finer steps than the extremes of all.
-                extra_options={'TensorQuantOverrides': overrides, 'CalibMovingAverage': True},
+                extra_options={'TensorQuantOverrides': overrides},
             )
         finally:
             logging.disable(logging.NOTSET)
         return onnx.load(path)
+
+
+def _round_evenly(stem: onnx.TensorProto) -> None:
+    """Round the stem's weights to their int8 steps so that each colour's sum stays as it is.
+
+    Neighbouring pixels are alike, so rounding errors that cancel do next to no harm.
+    """
+    weights = onnx.numpy_helper.to_array(stem)
+    by_colour = (
+        weights.reshape(len(weights), PATCH, 3, PATCH).swapaxes(1, 2).reshape(len(weights), 3, -1)
+    )
+    step = np.abs(by_colour).max(axis=(1, 2), keepdims=True) / _LARGEST_WEIGHT + 1e-12
+    steps = np.diff(np.round(by_colour.astype(float).cumsum(axis=2) / step), axis=2, prepend=0)
+    rounded = (steps * step).reshape(len(weights), 3, PATCH, PATCH).swapaxes(1, 2)
+    stem.CopyFrom(
+        onnx.numpy_helper.from_array(rounded.reshape(weights.shape).astype(np.float32), stem.name)
+    )
 
 
 def _fed_with_bytes(model: onnx.ModelProto) -> onnx.ModelProto:
