@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import cv2
+import numpy as np
 
 from abc_perception.arrays import Picture
 from abc_perception.errors import FrameError
@@ -14,7 +15,7 @@ from abc_perception.frames.decoding import decode_message
 from abc_perception.frames.mounting import ROTATIONS, Mounting
 from abc_perception.nodes.doctor.checkup import Finding
 from abc_perception.pipeline import Pipeline
-from abc_perception.results import LevelResult, Sign
+from abc_perception.results import LevelResult
 from abc_perception.sim.artwork.signs import STOP, draw_sign
 from abc_perception.vision.annotation import annotate
 from abc_perception.vision.blindness import is_grey
@@ -24,8 +25,8 @@ _COLOUR_FORMAT = (
     'set the driver to a colour format. usb_cam needs pixel_format: yuyv2rgb, since Humble '
     'compresses its yuyv to grey'
 )
-_CONVINCING, _MARGIN = 0.8, 0.05
-"""Another mounting is suggested if its evidence reaches the first, and leads by the second."""
+_MIN_MATCH, _MARGIN = 0.4, 0.05
+"""How well a stop sign must match, and by how much another mounting must beat the current one."""
 
 
 def check_view(
@@ -59,53 +60,51 @@ def check_view(
 
 
 def check_mounting(pipeline: Pipeline, original: Picture, current: Mounting) -> Finding:
-    """Try every rotation, with and without swapped colours, and name one that finds more."""
-    others = [Mounting(rotate, swap) for swap in (False, True) for rotate in ROTATIONS]
-    found = {
-        m: _best_sign(pipeline, m.picture(original)) for m in dict.fromkeys([current, *others])
-    }
-    most = max(evidence for evidence, _ in found.values())
-    best = next(m for m, (evidence, _) in found.items() if evidence >= most - _MARGIN)
-    if best != current and most >= _CONVINCING:
-        swap = str(best.swap_red_blue).lower()
-        options = f'--rotate {best.rotate}' + ' --swap-red-blue' * best.swap_red_blue
-        return Finding(
-            Severity.WARN,
-            'mounting',
-            f'"{found[best][1]}" is seen best with rotate: {best.rotate}, swap_red_blue: {swap}',
-            f'if that sign is in view, set both in your params_file. Check with `doctor {options}`',
-        )
-    if label := found[current][1]:
-        return Finding(Severity.OK, 'mounting', f'"{label}" is in view')
-    return Finding(Severity.OK, 'mounting', 'not checked: hold a stop sign in view for that')
+    """Try every rotation, with and without swapped colours, for the one with a proper stop sign.
+
+    Other signs prove nothing, since a turned arrow, triangle or light is another valid one.
+    """
+    mountings = [Mounting(rotate, swap) for swap in (False, True) for rotate in ROTATIONS]
+    matches = {m: _stop_sign_match(pipeline, m.picture(original)) for m in mountings}
+    best = max(mountings, key=matches.__getitem__)
+    if matches[best] < _MIN_MATCH:
+        return Finding(Severity.OK, 'mounting', 'not checked: hold a stop sign in view for that')
+    if matches[best] <= matches[current] + _MARGIN:
+        return Finding(Severity.OK, 'mounting', 'a stop sign is in view, upright and red')
+    swap = str(best.swap_red_blue).lower()
+    options = f'--rotate {best.rotate}' + ' --swap-red-blue' * best.swap_red_blue
+    return Finding(
+        Severity.WARN,
+        'mounting',
+        f'a stop sign is seen best with rotate: {best.rotate}, swap_red_blue: {swap}',
+        f'set both for perception in your params_file, and check with `doctor {options}`',
+    )
 
 
-def _best_sign(pipeline: Pipeline, picture: Picture) -> tuple[float, str]:
-    """Return the strongest evidence that the picture is upright, and the label of its sign."""
+def _stop_sign_match(pipeline: Pipeline, picture: Picture) -> float:
+    """Return how upright the best stop sign is, or 0 with none.
+
+    The model also knows one that is upside down or blue, so the pixels have the last word.
+    """
     try:
         *_, finest = pipeline.process(picture)
     except FrameError:
-        return 0, ''
-    named = [sign for sign in finest.signs if sign.class_id >= 0]
-    return max(((_evidence(sign, picture), sign.label) for sign in named), default=(0, ''))
+        return 0
+    boxes = [sign.box for sign in finest.signs if sign.label == 'stop']
+    crops = (picture[y1:y2, x1:x2] for x1, y1, x2, y2 in boxes)
+    return max((_lettering_match(crop) for crop in crops if not _is_blue(crop)), default=0)
 
 
-def _evidence(sign: Sign, picture: Picture) -> float:
-    """Rank a stop sign above all others, since turned arrows and triangles are other valid signs.
-
-    A model that also reads grey frames may know a sign in the wrong colours, but none that is
-    urgent is blue.
-    """
-    x1, y1, x2, y2 = sign.box
-    blue, _, red, _ = cv2.mean(picture[y1:y2, x1:x2])
-    doubt = 0.5 if sign.urgent and blue > 1.2 * red else 1
-    if sign.label == 'stop':
-        return doubt * (1.2 + _lettering_match(picture[y1:y2, x1:x2]))
-    return doubt * sign.confidence
+def _is_blue(crop: Picture) -> bool:
+    """Look at the sign's middle, and there at the darker half, which leaves out the letters."""
+    height, width = crop.shape[:2]
+    middle = crop[height // 5 : height - height // 5, width // 5 : width - width // 5]
+    blue, _, red = middle[middle[..., 1] <= np.median(middle[..., 1])].mean(axis=0)
+    return bool(blue > red)
 
 
 def _lettering_match(crop: Picture) -> float:
-    """Correlate a stop sign with an upright word STOP. The model knows one upside down as well."""
+    """Correlate a stop sign with an upright word STOP."""
     green = cv2.resize(crop[..., 1], (48, 48), interpolation=cv2.INTER_AREA)
     word = draw_sign(STOP, size=128)[40:88, 14:114, 1].astype(green.dtype)
     sizes = product(range(28, 47, 2), range(13, 23, 3))

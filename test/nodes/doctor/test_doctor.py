@@ -29,7 +29,7 @@ def test_a_good_camera_is_described_and_its_picture_saved(graph, probe, doctor, 
     errors = [line.split()[1] for line in lines if line.startswith('ERROR')]
     assert (status, errors) in [(0, []), (1, ['rate'])]
     assert f'OK camera {graph.namespace}/camera/image_raw is 640x480 bgr8' in lines
-    assert 'OK mounting "stop" is in view' in lines
+    assert 'OK mounting a stop sign is in view, upright and red' in lines
     subjects = {line.split()[1] for line in lines if line.startswith('OK')}
     assert subjects >= {'python', 'bundle', 'device', 'self-test', 'ros', 'stamps'}
     assert any('best effort' in line for line in lines)

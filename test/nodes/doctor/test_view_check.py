@@ -6,22 +6,23 @@ import pytest
 from abc_perception.frames.mounting import ROTATIONS, UPRIGHT, Mounting
 from abc_perception.nodes.doctor.view_check import check_mounting, check_view
 from abc_perception.wire.health import Severity
-from drawn import frame_with, stop_frame
+from drawn import YIELD, frame_with, stop_frame
 
 
 @pytest.mark.parametrize('swap', [False, True])
 @pytest.mark.parametrize('rotate', ROTATIONS)
 def test_the_setting_that_finds_a_stop_sign_is_named(pipeline, rotate, swap):
     right, sent = Mounting(rotate, swap), Mounting(-rotate % 360, swap).picture(stop_frame())
-    assert check_mounting(pipeline, sent, right).text == '"stop" is in view'
+    assert check_mounting(pipeline, sent, right).text == 'a stop sign is in view, upright and red'
     if right != UPRIGHT:
         finding = check_mounting(pipeline, sent, UPRIGHT)
         assert finding.severity == Severity.WARN
         assert finding.text.endswith(f'rotate: {rotate}, swap_red_blue: {str(swap).lower()}')
 
 
-def test_nothing_is_suggested_without_a_sign(pipeline):
-    assert check_mounting(pipeline, frame_with(), UPRIGHT).text.startswith('not checked')
+def test_nothing_is_suggested_without_a_stop_sign(pipeline):
+    turned = Mounting(180).picture(frame_with((YIELD, 440, 120, 56)))
+    assert check_mounting(pipeline, turned, UPRIGHT).text.startswith('not checked')
 
 
 def test_a_blind_camera_is_an_error_and_its_picture_is_saved(pipeline, tmp_path, monkeypatch):
