@@ -84,7 +84,7 @@ class Detector:
         edges = x - width / 2, y - size / 2, x + width / 2, y + size / 2
         limits = (WIDTH, HEIGHT) * 2
         box = tuple(min(max(round(e), 0), end) for e, end in zip(edges, limits, strict=True))
-        return box, size
+        return box, max(size, width)
 
 
 def race(

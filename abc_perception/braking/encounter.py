@@ -106,10 +106,9 @@ class Encounter:
             self._enter(Phase.SERVED, now)
             return None
         self._target.follow_line(situation.line)
-        room = self._target.room(
-            settings, keep_in_view=asked == Action.WAIT, probe=situation.wants_to_go
-        )
-        self._enter(self._next_phase(room, now, settings), now)
+        watches = asked == Action.WAIT and not self._has_lost_sight(settings)
+        room = self._target.room(settings, keep_in_view=watches, probe=situation.wants_to_go)
+        self._enter(self._next_phase(room, now, settings, watches_light=watches), now)
         if self.holds_car and belief.is_confirmed:
             self._stop_is_certain |= belief.is_named and asked == Action.STOP
             if asked >= Action.WAIT and self._closed_heading is None:
@@ -150,6 +149,13 @@ class Encounter:
         target = self._car.pose.travel + known.place.farthest - situation.settings.stop_distance_m
         return known.place.depth.is_known and abs(target - situation.last_stop) < _SAME_STOP_M
 
+    def _has_lost_sight(self, settings: BrakeSettings) -> bool:
+        """Whether a light is beyond the picture's edge. Only a bend can then bring it back."""
+        known = self._known
+        was_seen_from_here = self.phase == Phase.STANDING and known.last_seen > self._since
+        is_out = known.place.until_out_of_view(known.place.depth.likely, 0) < 0
+        return known.evidence.is_gone(settings) and is_out and not was_seen_from_here
+
     def _is_due_again(self, asked: Action, settings: BrakeSettings) -> bool:
         """Whether a sign that was done with has a new claim on the car."""
         known = self._known
@@ -169,7 +175,9 @@ class Encounter:
         is_far = known.place.nearest > settings.stop_distance_m + 0.5 and not known.is_in_range
         return self._stood_blind and depth.has_grown and is_far
 
-    def _next_phase(self, room: float, now: float, settings: BrakeSettings) -> Phase:
+    def _next_phase(
+        self, room: float, now: float, settings: BrakeSettings, *, watches_light: bool
+    ) -> Phase:
         known, car, action = self._known, self._car, self._action
         is_near, is_known = room <= _NEAR_ENOUGH_M, known.place.depth.is_known
         if action == Action.CREEP:
@@ -181,11 +189,9 @@ class Encounter:
         if action == Action.WAIT and self._is_too_late_for_yellow(settings):
             return Phase.RUNNING_YELLOW
 
-        stays_at_light = (
-            action == Action.WAIT and car.is_standing and known.place.likely < _START_LIGHT_M
-        )
-        has_backed_up = not car.is_standing or (action == Action.BLOCK and not is_near)
-        if self.phase == Phase.STANDING and (action <= Action.STOP or not has_backed_up):
+        stays_at_light = watches_light and car.is_standing and known.place.likely < _START_LIGHT_M
+        may_move_up = not car.is_standing or not (is_near or watches_light)
+        if self.phase == Phase.STANDING and (action <= Action.STOP or not may_move_up):
             return self._after_standing(now - self._since, settings)
         if (
             room <= braking_distance(min(car.speed, _CRAWL_SPEED), settings.deceleration)

@@ -189,7 +189,7 @@ class Place:
     def _path_to(self, depth: float) -> float:
         """The path to a sign inside a bend is longer than its depth, and outside it is shorter."""
         point = self._seen_from_car(depth, self._right)
-        return point.real / min(max(1 - point.imag * self._car.curvature, 0.85), 1.25)
+        return point.real / min(max(1 - point.imag * self._car.curvature, 0.85), 1.15)
 
     def _growth(self, depth: float, pose: Pose) -> float:
         """Return the factor by which the sign has grown at this pose since it was last seen."""
