@@ -14,10 +14,10 @@ SIGNS = (
     'speed_limit_30 1.7 -0.25',
     'crosswalk 3.1 -0.25',
     'end_zone 4.4 -0.25',
-    'no_entry 10.2 0.6',
-    'stop 11 -0.25',
-    'stop_line 11 0',
-    'traffic_light 12.7 -0.25',
+    'no_entry 9.8 0.55',
+    'stop 10.1 -0.25',
+    'stop_line 10.1 0',
+    'traffic_light 12.8 -0.25',
 )
 _CREEP_SPEED = 0.3
 GUARD = {'sign_side': 'right', 'actions.crosswalk': 'creep', 'creep_speed': _CREEP_SPEED}
