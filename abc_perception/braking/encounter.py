@@ -6,19 +6,21 @@ from enum import Enum, auto
 
 from abc_perception.braking.actions import Action, lamp_colour
 from abc_perception.braking.decision import Decision
+from abc_perception.braking.known_sign import KnownSign
 from abc_perception.braking.motion import Motion
 from abc_perception.braking.ramp import braking_distance, ramp_speed
 from abc_perception.braking.settings import BrakeSettings
-from abc_perception.braking.signs import KnownSign
 from abc_perception.braking.target import Target
 
 _CRAWL_SPEED = 0.12
 """A ramp ends no slower than this, since few motors turn at less."""
 _NEAR_ENOUGH_M = 0.15
 _SAME_STOP_M = 0.35
+_FAR_TOO_EARLY_M = 0.5
 _SETTLING_S, _SETTLING_UNMEASURED_S = 0.15, 0.4
 """Added to a stop, since the car may roll on a little after it seems to stand."""
 _TURNED_AWAY = math.radians(60)
+_GLIMPSE_S = 0.2
 _START_LIGHT_M = 1.5
 _MARGINAL, _STEADY = 0.3, 0.6
 """Shares of the frames in which a sign is recognised."""
@@ -172,7 +174,10 @@ class Encounter:
         depth = known.place.depth
         if self._stood_blind and depth.fails_to_grow:
             known.place.forget_travel()
-        is_far = known.place.nearest > settings.stop_distance_m + 0.5 and not known.is_in_range
+        is_far = (
+            known.place.nearest > settings.stop_distance_m + _FAR_TOO_EARLY_M
+            and not known.is_in_range
+        )
         return self._stood_blind and depth.has_grown and is_far
 
     def _next_phase(
@@ -191,7 +196,9 @@ class Encounter:
 
         stays_at_light = watches_light and car.is_standing and known.place.likely < _START_LIGHT_M
         may_move_up = not car.is_standing or not (is_near or watches_light)
-        if self.phase == Phase.STANDING and (action <= Action.STOP or not may_move_up):
+        if action <= Action.STOP:
+            may_move_up = is_known and room > _FAR_TOO_EARLY_M
+        if self.phase == Phase.STANDING and not may_move_up:
             return self._after_standing(now - self._since, settings)
         if (
             room <= braking_distance(min(car.speed, _CRAWL_SPEED), settings.deceleration)
@@ -216,9 +223,14 @@ class Encounter:
             is_absent = was_clear and evidence.absent_s >= settings.block_time_s
         else:
             # Unseen from here. That means nothing, unless it had vanished in plain view before.
-            is_absent = not known.is_established and evidence.seen_s < self._absent_before
+            in_mid_picture = known.place.view.room_to_grow > 1.5
+            least_proof = max(self._absent_before, _GLIMPSE_S * in_mid_picture)
+            is_absent = not known.is_established and evidence.seen_s < least_proof
+        # A light at the start has had no chance to grow, and may well be red for long.
+        is_overdue = seconds > 2 * settings.block_time_s and self._car.pose.travel > _START_LIGHT_M
+        least = _STEADY if is_overdue else _MARGINAL
         is_marginal = (
-            not known.is_established and evidence.steadiness(settings.block_time_s) < _MARGINAL
+            not known.is_established and evidence.steadiness(settings.block_time_s) < least
         )
         return Phase.DISMISSED if is_absent or is_marginal else Phase.STANDING
 

@@ -170,7 +170,12 @@ class Evidence:
         finals = [reading for reading in self._readings if reading.is_final]
         if finals and (colour := lamp_colour(finals[-1].label)):
             run = list(takewhile(lambda r: lamp_colour(r.label) == colour, reversed(finals)))
-            if len(run) >= 2 and sum(reading.seconds for reading in run) >= _NEW_COLOUR_S:
+            is_light = _weight([r for r in finals if 'light' in r.label]) > _weight(finals) / 2
+            if (
+                is_light
+                and len(run) >= 2
+                and sum(reading.seconds for reading in run) >= _NEW_COLOUR_S
+            ):
                 while self._readings[0] is not run[-1]:
                     self._readings.popleft()
 

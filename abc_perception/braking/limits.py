@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 
 from abc_perception.braking.actions import ACTIONS, LIFT
 from abc_perception.braking.decision import Decision
+from abc_perception.braking.known_sign import KnownSign
 from abc_perception.braking.motion import Motion
 from abc_perception.braking.ramp import ramp_speed
 from abc_perception.braking.settings import BrakeSettings
-from abc_perception.braking.signs import KnownSign
 from abc_perception.results import Sign
 
 

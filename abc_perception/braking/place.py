@@ -1,8 +1,10 @@
 """Remember a sign as a place beside the car's path, also once it has left the view."""
 
 import math
-from dataclasses import dataclass
+from collections import deque
+from dataclasses import dataclass, replace
 from functools import cached_property
+from statistics import median
 
 from abc_perception.braking.motion import Motion, Pose
 from abc_perception.braking.ranging import Depth, Ranging
@@ -11,9 +13,10 @@ from abc_perception.results import Sign
 _SMALLEST_SIGN_M, _LARGEST_SIGN_M = 0.06, 0.15
 _LONGEST_FOCAL, _USUAL_FOCAL = 0.87, 0.58
 """In frame widths. The longest is that of a 60° lens."""
-_EDGE_PIXELS = 1
+_EDGE = 0.007
 _MOST_STRETCH = 1.35
-_LARGE_SIZE, _LARGEST_WHOLE_SIZE = 0.15, 0.35
+_ODD_SIZE = 1.38
+_LARGE_SIZE, _LARGEST_READABLE_SIZE = 0.15, 0.25
 _AT_HAND_SIZE, _AT_HAND_M = 0.05, 1.0
 """Where a sign counts as reached if the car's travel is unknown."""
 
@@ -60,14 +63,18 @@ class View:
     @cached_property
     def is_cut_off(self) -> bool:
         x1, y1, x2, y2 = self.sign.box
-        return min(x1, y1, self._width - x2, self._height - y2) <= _EDGE_PIXELS
+        return min(x1, y1, self._width - x2, self._height - y2) <= _EDGE * self._width
 
     @cached_property
     def room_to_grow(self) -> float:
         """The factor by which the sign can grow on a straight path and still be whole."""
         across = self._width / (2 * abs(self.centre.real) * self._width + self.sign.width + 1)
         down = self._height / (2 * abs(self.centre.imag) * self._width + self.sign.height + 1)
-        return min(across, down, _LARGEST_WHOLE_SIZE / self.size)
+        return min(across, down)
+
+    def overlaps(self, other: 'View') -> bool:
+        """Whether the middle of one lies within the other."""
+        return abs(self.centre - other.centre) < max(self.size, other.size) / 2
 
     @property
     def _width(self) -> float:
@@ -87,13 +94,30 @@ class Place:
         self.first_view = self.view = self._ranged_view = view
         self._ranging = Ranging(is_calibrated=view.sign.distance > 0)
         self._travel = self._right = self._least_right = 0.0
+        self._recent: deque[View] = deque(maxlen=5)
         self.depth = Depth(0, 0, 0)
         self._range(view, sign_size)
 
     def see(self, view: View, sign_size: float) -> None:
         self.view = view
-        if not view.is_cut_off or self._ranged_view.is_cut_off:
+        if not view.is_cut_off or self._ranged_view.is_cut_off or self._ranging.is_empty:
             self._range(view, sign_size)
+
+    def start_over(self) -> None:
+        """Forget every sighting so far, before the next one."""
+        self._ranging = Ranging(is_calibrated=self._ranging.is_calibrated)
+        self._recent.clear()
+
+    def fits_size(self, view: View) -> bool:
+        """Whether the sign could have grown or shrunk to this box since its latest sightings."""
+        against_least, against_most = [], []
+        for earlier in self._recent:
+            growth = replace(view, is_round=earlier.is_round).size / earlier.size
+            expected = self._growth(self.depth.nearest, earlier.pose, view.pose)
+            against_least.append(growth / min(expected, 1))
+            against_most.append(growth / max(expected, 1))
+        least = 0.5 if view.is_cut_off else 1 / _ODD_SIZE
+        return median(against_least) > least and median(against_most) < _ODD_SIZE
 
     def forget_travel(self) -> None:
         """Estimate the depth anew, from the last sighting on."""
@@ -134,19 +158,21 @@ class Place:
     @property
     def should_be_visible(self) -> bool:
         """Whether the sign would now look much as it last did, so that missing it says much."""
-        growth = self._growth(self.depth.likely, self._car.pose)
+        growth = self._growth(self.depth.likely, self.view.pose, self._car.pose)
         is_whole = growth < self.view.room_to_grow and not self.view.is_cut_off
         return is_whole and 0.8 < growth < 1.5 and abs(self.turned) < 0.15
 
     def until_out_of_view(self, depth: float, margin: float) -> float:
         """Return the travel left until a sign of this depth is within a margin of the edge."""
-        return self._path_to(depth) - depth / (self._ranged_view.room_to_grow * (1 - margin))
+        view = self._ranged_view
+        growth = min(view.room_to_grow, _LARGEST_READABLE_SIZE / view.size) * (1 - margin)
+        return self._path_to(depth) - depth / growth
 
     def mismatch(self, view: View) -> float:
         """Return how unlike this sign a view is: below 1 it may be the same sign."""
         last = self.view
         turn = view.pose.heading - last.pose.heading
-        expected = self._growth(self.depth.nearest, view.pose)
+        expected = self._growth(self.depth.nearest, last.pose, view.pose)
         low, high = 0.8 * min(expected, 1), 1.3 * max(expected, 1)
         # A sign moves away from the picture's middle as it grows. Either may be measured badly.
         centre, by_size = view.centre - turn * _USUAL_FOCAL, view.size / last.size
@@ -167,6 +193,7 @@ class Place:
         turn = view.pose.heading - before.pose.heading
         self._travel += view.pose.least_travel - before.pose.least_travel + turn * self._right
         self._ranged_view = view
+        self._recent.append(view)
         remoteness = view.distance if is_calibrated else 1 / view.size
         self._ranging.add(self._travel, remoteness, view.pixels)
         self.depth = self._ranging.depth(has_odometry=self._car.has_odometry)
@@ -191,10 +218,10 @@ class Place:
         point = self._seen_from_car(depth, self._right)
         return point.real / min(max(1 - point.imag * self._car.curvature, 0.85), 1.15)
 
-    def _growth(self, depth: float, pose: Pose) -> float:
-        """Return the factor by which the sign has grown at this pose since it was last seen."""
-        then = depth - (self.view.pose.travel - self._ranged_view.pose.travel)
-        now = depth - (pose.travel - self._ranged_view.pose.travel)
+    def _growth(self, depth: float, earlier: Pose, later: Pose) -> float:
+        """Return the factor by which the sign grows from one pose to another."""
+        then = depth - (earlier.travel - self._ranged_view.pose.travel)
+        now = depth - (later.travel - self._ranged_view.pose.travel)
         return max(then, 1e-3) / max(now, 1e-3)
 
 

@@ -5,10 +5,11 @@ from dataclasses import replace
 
 from abc_perception.braking.decision import Decision, State, fault
 from abc_perception.braking.encounter import Encounter, Situation
+from abc_perception.braking.known_sign import KnownSign
 from abc_perception.braking.limits import SpeedLimits
 from abc_perception.braking.motion import Motion
 from abc_perception.braking.settings import BrakeSettings
-from abc_perception.braking.signs import KnownSign, Signs
+from abc_perception.braking.signs import Signs
 from abc_perception.braking.watchdog import Watchdog
 from abc_perception.results import LevelResult, Status
 
@@ -115,11 +116,11 @@ class BrakePolicy:
             line = self.car.pose_at(taken).travel + distance
         wants_to_go = self._command[0] > 0
         situation = Situation(now, self.settings, wants_to_go, self._release, line, self._last_stop)
+        self._encounters = {
+            known: self._encounters.get(known) or Encounter(known, self.car) for known in self.signs
+        }
         decisions = []
-        for known in self.signs:
-            if known not in self._encounters:
-                self._encounters[known] = Encounter(known, self.car)
-            encounter = self._encounters[known]
+        for known, encounter in self._encounters.items():
             known.follow(self.car, self.settings)
             held_car = encounter.holds_car
             decision = encounter.step(situation)
@@ -129,7 +130,6 @@ class BrakePolicy:
                 decisions.append(decision)
             elif known.is_history(now):
                 self.signs.forget(known)
-                del self._encounters[known]
         self._release = False
         return decisions
 

@@ -13,7 +13,7 @@ from statistics import median
 _STEEPEST, _TYPICAL, _FLATTEST = 1 / 0.017, 1 / 0.06, 1 / 0.13
 """Slopes without a calibration: from a 6 cm sign through a 120° lens to 15 cm through 60°."""
 _NO_GROWTH_UNCALIBRATED, _NO_GROWTH_CALIBRATED = 1 / 0.3, 0.2
-_ERROR_SHARE, _ERROR_PIXELS = 0.03, 1.2
+_ERROR_SHARE, _ERROR_PIXELS = 0.03, 1.5
 _GROWTH_BIAS = 0.07
 """Boxes tend to be too large for small signs and too small for large ones."""
 _TELLING_PIXELS = 20
@@ -82,6 +82,10 @@ class Ranging:
         del self._sightings[:-1]
 
     @property
+    def is_empty(self) -> bool:
+        return not self._sightings
+
+    @property
     def grows_at_rest(self) -> bool:
         """Whether the sign comes closer although no travel is known."""
         first, last = self._sightings[0], self._sightings[-1]
@@ -105,10 +109,10 @@ class Ranging:
         elif has_grown:
             slopes = slope + _SURE * math.hypot(doubt, _GROWTH_BIAS * slope), slope, slope - doubt
         else:
-            steepest = max(slope + _SURE * doubt, _FLATTEST)
+            steepest = max(slope + _SURE * doubt, _TYPICAL)
             if slope - _SURE * doubt < _STEEPEST:
                 steepest = min(steepest, _STEEPEST)
-            slopes = steepest, min(steepest, _TYPICAL), _FLATTEST
+            slopes = steepest, _TYPICAL, _FLATTEST
 
         is_known = self.is_calibrated or has_grown
         metre = gain = 1.0

@@ -2,9 +2,9 @@
 
 import math
 
+from abc_perception.braking.known_sign import KnownSign
 from abc_perception.braking.motion import Motion
 from abc_perception.braking.settings import BrakeSettings
-from abc_perception.braking.signs import KnownSign
 
 _AIM_M = 0.07
 """The middle of the 15 cm before the target that competitions allow."""

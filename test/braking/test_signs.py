@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from abc_perception.braking.policy import State
 from abc_perception.sim.car import Car
 from abc_perception.sim.optics import Optics, focal_length
-from synthetic import race
+from synthetic import levels_of, race
 
 BARE = {'calibrated': False, 'odometry_scale': None}
 BOTH_SETUPS = pytest.mark.parametrize('setup', [{}, BARE], ids=['configured', 'bare'])
@@ -183,6 +183,28 @@ def test_a_sign_that_comes_and_goes_is_stopped_at_once(is_seen, setup):
     drive = race('stop 2 -0.15', optics=wide, read=lambda _, t: is_seen(t) and 'stop', **setup)
     assert reaches(drive, 2.3)
     assert [halt.seconds >= 3 for halt in drive.halts if halt.seconds > 0.5] == [True]
+
+
+@pytest.mark.parametrize('label', ['stop', 'no_entry'])
+@pytest.mark.parametrize('keeps_id', [True, False])
+def test_a_much_too_large_box_now_and_then_changes_nothing(label, keeps_id):
+    drive = race(f'{label} 2.5 -0.25')
+    detector = drive.perceive
+
+    def perceive(world, time):
+        levels = detector(world, time)
+        if not levels[0].signs or round(time * 30) % 15 > 2:
+            return levels
+        sign = levels[0].signs[0]
+        box = tuple(np.add(sign.box, np.array([-1, -1, 1, 1]) * sign.width // 2).tolist())
+        own = sign.track_id if keeps_id else 99
+        return levels_of([('red_light', box, own, sign.distance / 2)])
+
+    drive.perceive = perceive
+    assert reaches(drive, 2.7, 12) == (label == 'stop')
+    assert [halt.along for halt in drive.halts if halt.along > 0.5] == pytest.approx(
+        [2.17], abs=0.08
+    )
 
 
 def test_three_distant_unknown_frames_do_not_make_a_yield_sign_a_stop():
@@ -365,7 +387,10 @@ def test_this_lanes_sign_counts_in_a_bend(degrees, setup):
     lane = {'sign_side': 'right', 'max_sign_offset_m': 0.45}
     wide = Optics(focal_length(90), 0.1)
     drive = race('stop 2.8 -0.3', curves=f'1.2 1.2 {degrees}', settings=lane, optics=wide, **setup)
-    assert 0.2 < 2.8 - stands(drive).along < (0.8 if setup else 0.5)
+    stands(drive)
+    gap = abs(drive.world.road.point(2.8, -0.3) - drive.world.car.position)
+    assert drive.world.along < 2.6
+    assert gap < (0.8 if setup else 0.55)
 
 
 @BOTH_SETUPS

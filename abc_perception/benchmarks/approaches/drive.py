@@ -3,7 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -46,6 +46,8 @@ class Halt:
     along: float
     reason: str
     seconds: float = 0.0
+    track_ids: set[int] = field(default_factory=set)
+    """Of the signs that the guard gave as its reason meanwhile."""
 
 
 class Drive:
@@ -134,3 +136,5 @@ class Drive:
             self.halts.append(Halt(self.world.along, self.policy.decision.reason))
         if car.speed == 0 and self.halts:
             self.halts[-1].seconds += 1 / TICK_HZ
+            if not self.policy.decision.max_speed:
+                self.halts[-1].track_ids.add(self.policy.decision.track_id)

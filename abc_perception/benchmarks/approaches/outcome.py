@@ -1,6 +1,6 @@
 """Run one approach, and judge it by where the car truly was."""
 
-import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from abc_perception.benchmarks.approaches.drive import Drive, Perceive
@@ -11,9 +11,11 @@ from abc_perception.results import LevelResult
 from abc_perception.sim.course import TRAFFIC_LIGHT
 from abc_perception.sim.optics import WIDTH
 from abc_perception.sim.world import World
+from abc_perception.vision.boxes import has_centre_in
 
 _RUN_OUT_M = 0.3
-_PARKED_S = RED_TIME_S + 2
+_CLOSED_S, _PARKED_S = RED_TIME_S + 2, RED_TIME_S + 9
+"""How long a standing car is watched: at a closed road, and anywhere else."""
 _PATIENCE_S = 40
 _A_STOP_S = 0.5
 """A shorter standstill is no stop of its own."""
@@ -33,6 +35,7 @@ class Outcome:
     """The distance to the sign at the first stop."""
     drove_through: bool
     stopped_twice: bool
+    stopped_for_clutter: bool
     parked: bool
 
 
@@ -41,14 +44,25 @@ def approach(scenario: Scenario, perceive: Perceive) -> Outcome:
     settings, world, post = BrakeSettings(), scenario.world(), scenario.post
     policy = BrakePolicy(settings)
     policy.signs.sign_size_m = scenario.optics.sign_size * scenario.is_configured
-    drive = _flying_start(scenario, world, policy, perceive)
+    own_tracks: set[int] = set()
+
+    def watched(world: World, time: float) -> Sequence[LevelResult]:
+        results = perceive(world, time)
+        own_tracks.update(_tracks_on_sign(results[0], scenario, world))
+        return results
+
+    drive = _flying_start(scenario, world, policy, watched)
+
+    is_closed = post.label == 'no_entry'
+    watch_s = _CLOSED_S if is_closed else _PARKED_S
 
     def is_over() -> bool:
-        is_parked = world.car.speed == 0 and drive.halts and drive.halts[-1].seconds > _PARKED_S
+        is_parked = world.car.speed == 0 and drive.halts and drive.halts[-1].seconds > watch_s
         return bool(is_parked) or world.along > post.x + _RUN_OUT_M
 
     def is_sighted() -> bool:
-        return bool(drive.results) and _shows_urgent(drive.results[0], scenario, world)
+        signs = drive.results[0].signs if drive.results else ()
+        return any(sign.urgent and sign.track_id in own_tracks for sign in signs)
 
     first_seen_at, is_possible = None, False
     if drive.until(lambda: is_sighted() or is_over(), _PATIENCE_S) and is_sighted():
@@ -61,16 +75,18 @@ def approach(scenario: Scenario, perceive: Perceive) -> Outcome:
     drive.until(is_over, _PATIENCE_S)
 
     stops = [halt for halt in drive.halts if halt.seconds >= _A_STOP_S]
-    stood = any(halt.along < post.x and halt.seconds >= settings.stop_time_s for halt in stops)
-    is_past, is_closed = world.along >= post.x, post.label == 'no_entry'
+    own = [halt for halt in stops if halt.track_ids & own_tracks]
+    stood = any(halt.along < post.x and halt.seconds >= settings.stop_time_s for halt in own)
+    is_past = world.along >= post.x
     return Outcome(
         label=post.label,
         is_configured=scenario.is_configured,
         first_seen_at=first_seen_at,
         is_possible=is_possible,
-        halted_before=post.x - stops[0].along if stops else None,
+        halted_before=post.x - own[0].along if own else None,
         drove_through=is_past and (is_closed or ran_red or not stood),
-        stopped_twice=len(stops) > 1,
+        stopped_twice=len(own) > 1,
+        stopped_for_clutter=len(stops) > len(own),
         parked=not is_closed and world.along <= post.x + _RUN_OUT_M,
     )
 
@@ -88,19 +104,13 @@ def _flying_start(
     return drive
 
 
-def _shows_urgent(result: LevelResult, scenario: Scenario, world: World) -> bool:
-    """Whether an urgent box lies on the sign, give or take the car's travel since the frame."""
+def _tracks_on_sign(result: LevelResult, scenario: Scenario, world: World) -> set[int]:
+    """Return the track ids of the boxes whose middle lies on the true sign."""
     plate = scenario.optics.plate(world.car, world.road, world.posts[0])
     if not plate:
-        return False
-    (column, row), size = plate[0].mean(axis=0), plate[0][3, 1] - plate[0][0, 1]
-    reach = size + 0.25 * abs(column - WIDTH / 2) + 0.1 * scenario.optics.focal
-    return any(
-        sign.urgent
-        and math.dist((sign.box[0] + sign.width / 2, sign.box[1] + sign.height / 2), (column, row))
-        < reach
-        for sign in result.signs
-    )
+        return set()
+    outline = (*plate[0].min(axis=0).tolist(), *plate[0].max(axis=0).tolist())
+    return {sign.track_id for sign in result.signs if has_centre_in(sign.box, outline)}
 
 
 def _last_halt(scenario: Scenario, settings: BrakeSettings) -> float:

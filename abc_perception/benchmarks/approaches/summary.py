@@ -60,6 +60,7 @@ def as_text(summary: dict[str, Any]) -> str:
         'Nothing configured: within 0.8 m of it': share(bare, 'within_80_cm'),
         'Signs and red lights driven through': failures['driven_through'],
         'Second stops at one sign': failures['second_stops'],
+        'Stops for something that is no sign': failures['stops_for_clutter'],
         'Cars parked for good': failures['parked'],
     }
     return '\n'.join(f'{title:<45}{value}' for title, value in rows.items())
@@ -79,5 +80,6 @@ def _failures(outcomes: Sequence[Outcome]) -> dict[str, int]:
     return {
         'driven_through': sum(outcome.drove_through for outcome in outcomes),
         'second_stops': sum(outcome.stopped_twice for outcome in outcomes),
+        'stops_for_clutter': sum(outcome.stopped_for_clutter for outcome in outcomes),
         'parked': sum(outcome.parked for outcome in outcomes),
     }
