@@ -83,6 +83,7 @@ class Evidence:
     def __init__(self) -> None:
         self._readings: deque[_Reading] = deque(maxlen=_REMEMBERED_READINGS)
         self._looks: deque[tuple[float, _Reading | None]] = deque(maxlen=_REMEMBERED_LOOKS)
+        self._seconds_as_light = {True: 0.0, False: 0.0}
         self.seen_s = 0.0
         self.missed_frames, self.missed_s = 0, 0.0
         """Since the last sighting."""
@@ -112,7 +113,9 @@ class Evidence:
             self.glimpse()
         reading.levels[level] = sign
         reading.judge(table, level_count)
-        self._follow_colour()
+        if reading.is_final and reading.label:
+            self._follow_kind(reading)
+            self._follow_colour()
 
     def glimpse(self) -> None:
         """Note that the sign is there, without a reading."""
@@ -164,6 +167,17 @@ class Evidence:
             and any(sign.urgent for sign in earlier[-1].levels.values())
         )
         return earlier if is_repeat and not newest.is_final else [*earlier, newest]
+
+    def _follow_kind(self, reading: _Reading) -> None:
+        """Drop a reading that takes what has long been a sign for a light, or the reverse."""
+        is_light = 'light' in reading.label
+        self._seconds_as_light[is_light] += reading.seconds
+        as_other = self._seconds_as_light[not is_light]
+        is_outvoted = as_other > max(self._seconds_as_light[is_light], _SURELY_CONFIRMED_S)
+        if is_outvoted and len(self._readings) > 1:
+            self._readings = deque(
+                (other for other in self._readings if other is not reading), _REMEMBERED_READINGS
+            )
 
     def _follow_colour(self) -> None:
         """Once a light has clearly changed, forget what it showed before."""

@@ -13,9 +13,10 @@ from abc_perception.results import Sign
 _SMALLEST_SIGN_M, _LARGEST_SIGN_M = 0.06, 0.15
 _LONGEST_FOCAL, _USUAL_FOCAL = 0.87, 0.58
 """In frame widths. The longest is that of a 60° lens."""
+_PROBE_SHARE = 0.5
 _EDGE = 0.007
 _MOST_STRETCH = 1.35
-_ODD_SIZE = 1.38
+_ODD_SIZE, _SLOW_GROWTH = 1.38, 1.3
 _LARGE_SIZE, _LARGEST_READABLE_SIZE = 0.15, 0.25
 _AT_HAND_SIZE, _AT_HAND_M = 0.05, 1.0
 """Where a sign counts as reached if the car's travel is unknown."""
@@ -96,6 +97,8 @@ class Place:
         self._travel = self._right = self._least_right = 0.0
         self._recent: deque[View] = deque(maxlen=5)
         self.depth = Depth(0, 0, 0)
+        self.probe_end = 0.0
+        """The travel up to which the car is before the sign, whatever the lens."""
         self._range(view, sign_size)
 
     def see(self, view: View, sign_size: float) -> None:
@@ -110,14 +113,12 @@ class Place:
 
     def fits_size(self, view: View) -> bool:
         """Whether the sign could have grown or shrunk to this box since its latest sightings."""
-        against_least, against_most = [], []
-        for earlier in self._recent:
-            growth = replace(view, is_round=earlier.is_round).size / earlier.size
-            expected = self._growth(self.depth.nearest, earlier.pose, view.pose)
-            against_least.append(growth / min(expected, 1))
-            against_most.append(growth / max(expected, 1))
-        least = 0.5 if view.is_cut_off else 1 / _ODD_SIZE
-        return median(against_least) > least and median(against_most) < _ODD_SIZE
+        least, most = self._size_range(view)
+        return least * (0.5 if view.is_cut_off else 1 / _ODD_SIZE) < view.size < most * _ODD_SIZE
+
+    def size_error(self, view: View) -> float:
+        least, most = self._size_range(view)
+        return abs(math.log(view.size**2 / (least * most)))
 
     def forget_travel(self) -> None:
         """Estimate the depth anew, from the last sighting on."""
@@ -172,14 +173,14 @@ class Place:
         """Return how unlike this sign a view is: below 1 it may be the same sign."""
         last = self.view
         turn = view.pose.heading - last.pose.heading
-        expected = self._growth(self.depth.nearest, last.pose, view.pose)
-        low, high = 0.8 * min(expected, 1), 1.3 * max(expected, 1)
+        least, most = self._growth_range(last.pose, view.pose)
+        low, high = 0.8 * least, 1.3 * most
         # A sign moves away from the picture's middle as it grows. Either may be measured badly.
         centre, by_size = view.centre - turn * _USUAL_FOCAL, view.size / last.size
         by_place = (centre / last.centre).real if last.centre else by_size
         growths = [min(max(growth, low), high) for growth in (by_size, by_place)]
         shifts = [abs(centre - last.centre * g) for g in growths if 0.68 < by_size / g < 1.5]
-        if 0.7 < by_size < 1.4:
+        if 0.7 < by_size < 1.4 and least < 1.3:
             shifts.append(abs(view.centre - last.centre))
         return min(shifts, default=math.inf) / (view.size + abs(turn) / 2)
 
@@ -189,6 +190,7 @@ class Place:
         is_calibrated = is_sign and 0 < view.sign.distance < math.inf
         if is_calibrated != self._ranging.is_calibrated or before.is_cut_off > view.is_cut_off:
             self._ranging = Ranging(is_calibrated=is_calibrated)
+        is_first = self._ranging.is_empty
         # Turning away from a sign lessens its depth as driving does.
         turn = view.pose.heading - before.pose.heading
         self._travel += view.pose.least_travel - before.pose.least_travel + turn * self._right
@@ -197,6 +199,8 @@ class Place:
         remoteness = view.distance if is_calibrated else 1 / view.size
         self._ranging.add(self._travel, remoteness, view.pixels)
         self.depth = self._ranging.depth(has_odometry=self._car.has_odometry)
+        if is_first:
+            self.probe_end = view.pose.travel + _PROBE_SHARE * self.depth.nearest
         if self._ranging.grows_at_rest and (
             view.size >= _AT_HAND_SIZE
             or view.sign.distance <= _AT_HAND_M
@@ -217,6 +221,25 @@ class Place:
         """The path to a sign inside a bend is longer than its depth, and outside it is shorter."""
         point = self._seen_from_car(depth, self._right)
         return point.real / min(max(1 - point.imag * self._car.curvature, 0.85), 1.15)
+
+    def _size_range(self, view: View) -> tuple[float, float]:
+        """Return the least and the most that this box should measure."""
+        least, most = [], []
+        for earlier in self._recent:
+            size = earlier.size * view.size / replace(view, is_round=earlier.is_round).size
+            low, high = self._growth_range(earlier.pose, view.pose)
+            least.append(size * low)
+            most.append(size * high)
+        return median(least), median(most)
+
+    def _growth_range(self, earlier: Pose, later: Pose) -> tuple[float, float]:
+        """A sign that hasn't grown yet may never do so."""
+        depth = self.depth
+        slowest = (
+            self._growth(depth.farthest * _SLOW_GROWTH, earlier, later) if depth.has_grown else 1
+        )
+        fastest = self._growth(depth.nearest, earlier, later)
+        return min(slowest, fastest), max(slowest, fastest)
 
     def _growth(self, depth: float, earlier: Pose, later: Pose) -> float:
         """Return the factor by which the sign grows from one pose to another."""

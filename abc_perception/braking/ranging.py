@@ -137,7 +137,7 @@ class Ranging:
         least = _NO_GROWTH_CALIBRATED if self.is_calibrated else _NO_GROWTH_UNCALIBRATED
         first, last = self._sightings[0], self._sightings[-1]
         due_growth = (last.travel - first.travel) * least / last.remoteness
-        return steepest < least and due_growth > (0.1 if self._pixels >= _TELLING_PIXELS else 1)
+        return steepest < least and due_growth > (0.2 if self._pixels >= _TELLING_PIXELS else 1)
 
     def _fit(self) -> tuple[float, float]:
         """Return the fall in remoteness for a unit of travel, and its standard deviation."""

@@ -23,8 +23,8 @@ class Signs:
         self._car = car
         self._known: list[KnownSign] = []
         self._by_track: dict[int, KnownSign] = {}
-        self._skipped: set[int] = set()
-        """The track ids of this frame's boxes that say nothing about any sign."""
+        self._odd: dict[int, KnownSign | None] = {}
+        """By track id, this frame's boxes of the wrong size, and whom their labels count for."""
         self._frame = -1
         self.sign_size_m = 0.0
         """The signs' real size, if perception has been told. It gives their sideways offsets."""
@@ -62,7 +62,7 @@ class Signs:
 
         for view in views:
             sign = view.sign
-            record = None if sign.track_id in self._skipped else self._by_track.get(sign.track_id)
+            record = self._odd.get(sign.track_id, self._by_track.get(sign.track_id))
             if not record:
                 continue
             record.sighting, record.last_seen = sign, now
@@ -97,7 +97,7 @@ class Signs:
         A box goes by its track id if its size fits, else by where it is.
         """
         present: set[KnownSign] = set()
-        self._skipped.clear()
+        self._odd.clear()
 
         def give(view: View, known: KnownSign) -> None:
             present.add(known)
@@ -109,13 +109,14 @@ class Signs:
         untracked = []
         for view in views:
             known = self._by_track.get(view.sign.track_id)
-            if known and known not in present and known.place.fits_size(view):
+            if known and known not in present and _is_best_fit(view, views, known.place):
                 give(view, known)
             else:
                 untracked.append(view)
         strays = []
         for view in untracked:
-            if known := self._recognise(view, present, now):
+            known = self._recognise(view, present, now)
+            if known and _is_best_fit(view, views, known.place):
                 give(view, known)
             else:
                 strays.append(view)
@@ -126,12 +127,12 @@ class Signs:
                 self._known.append(known)
                 self._track(view, known)
             elif known in present:
-                self._skipped.add(view.sign.track_id)
+                self._odd[view.sign.track_id] = None
             elif known.is_established:
-                self._track(view, known)  # Its label counts, though its size doesn't.
+                self._odd[view.sign.track_id] = known
             elif known.belief.is_confirmed and known.odd_boxes < _MOST_ODD_BOXES:
                 known.odd_boxes += 1
-                self._skipped.add(view.sign.track_id)
+                self._odd[view.sign.track_id] = None
             else:
                 known.place.start_over()  # It was the earlier boxes that were odd.
                 give(view, known)
@@ -143,7 +144,7 @@ class Signs:
         candidates = [
             (known.place.mismatch(view), known)
             for known in self._known
-            if known not in present and known.may_return(now) and known.place.fits_size(view)
+            if known not in present and known.may_return(now)
         ]
         mismatch, best = min(candidates, key=lambda pair: pair[0], default=(math.inf, None))
         return best if mismatch < 1 else None
@@ -166,3 +167,11 @@ class Signs:
     def _untrack(self, known: KnownSign) -> None:
         if self._by_track.get(known.track_id) is known:
             del self._by_track[known.track_id]
+
+
+def _is_best_fit(view: View, views: list[View], place: Place) -> bool:
+    """Whether the box is of the sign's size, and no other box on the same spot is more so."""
+    rivals = (other for other in views if other is not view and other.overlaps(view))
+    return place.fits_size(view) and all(
+        place.size_error(view) <= place.size_error(rival) for rival in rivals
+    )

@@ -12,7 +12,6 @@ _LINE_BEFORE_M, _LINE_BEHIND_M = 1.0, 0.5
 """How far before or behind a sign its stop line may be."""
 _SAME_LINE_M = 0.3
 _VIEW_MARGIN = 0.15
-_PROBE_SHARE = 0.5
 
 
 class Target:
@@ -21,7 +20,6 @@ class Target:
     def __init__(self, known: KnownSign, car: Motion) -> None:
         self._known, self._car = known, car
         self._line: float | None = None
-        self._probe_end = car.pose.travel + _PROBE_SHARE * known.place.nearest
 
     def follow_line(self, line: float | None) -> None:
         """Take the car's travel at a reported line. It is remembered under the car's nose."""
@@ -50,7 +48,7 @@ class Target:
         room = ahead - settings.stop_distance_m * depth.metre
         is_unclear = not (depth.is_known or depth.fails_to_grow) and depth.farthest > 0
         if probe and is_unclear and not place.view.is_large:
-            room = max(room, self._probe_end - travel)
+            room = max(room, place.probe_end - travel)
         if keep_in_view:
             room = min(room, place.until_out_of_view(depth.nearest, _VIEW_MARGIN))
         return room

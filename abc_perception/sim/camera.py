@@ -83,7 +83,7 @@ class Camera:
 
         frame = cv2.GaussianBlur(frame, (5, 5), 0.6 + 0.4 * min(abs(car.speed), 1))
         offset = self._rng.integers(HEIGHT)
-        return cv2.add(frame, _noise()[offset : offset + HEIGHT], dtype=cv2.CV_8U), in_view
+        return cv2.addWeighted(frame, 1, _noise()[offset : offset + HEIGHT], 1, -12), in_view
 
     def _markings(self, length: float) -> list[Corners]:
         def patch(start: float, end: float, right: float, left: float) -> Corners:
@@ -149,8 +149,8 @@ def _hall() -> Picture:
 
 @cache
 def _noise() -> Array:
-    noise = np.random.default_rng(0).normal(0, 4, (2 * HEIGHT, WIDTH, 3))
-    return np.asarray(noise.round().clip(-12, 12).astype(np.int8))
+    noise = np.random.default_rng(0).normal(12, 4, (2 * HEIGHT, WIDTH, 3))
+    return np.asarray(noise.round().clip(0, 24).astype(np.uint8))
 
 
 @cache

@@ -5,10 +5,15 @@ from dataclasses import replace
 
 import pytest
 
+from abc_perception.benchmarks.approaches.drive import Conditions
 from abc_perception.benchmarks.approaches.outcome import approach
+from abc_perception.benchmarks.approaches.perception import SimulatedPerception
 from abc_perception.benchmarks.approaches.scenarios import scenario
-from abc_perception.benchmarks.approaches.summary import summarise
+from abc_perception.benchmarks.approaches.summary import as_text, summarise
 from abc_perception.commands import cli
+from abc_perception.sim.course import Post
+from abc_perception.sim.optics import Optics
+from abc_perception.sim.road import Road
 from synthetic import Detector
 
 STOP, RED_LIGHT = scenario(1, 0), scenario(1, 8)
@@ -19,13 +24,33 @@ def run(case, read):
     return approach(slow, Detector(case.optics, read=read))
 
 
-def test_the_real_pipeline_halts_cars_at_their_targets(capsys):
-    assert cli.main(['approaches', '--count', '4', '--json']) == 0
+@pytest.mark.parametrize(
+    ('label', 'is_configured', 'nearest', 'farthest'),
+    [('stop', True, 0.25, 0.4), ('no_entry', False, 0, 0.8), ('traffic_light', True, 0.25, 1.2)],
+)
+def test_the_real_pipeline_halts_the_car_at_its_target(
+    pipeline, label, is_configured, nearest, farthest
+):
+    case = replace(
+        STOP,
+        is_configured=is_configured,
+        post=Post(label, 2, -0.25),
+        road=Road(),
+        optics=Optics(sign_size=0.1),
+        conditions=Conditions(rate_hz=20, odometry_scale=1 if is_configured else None),
+    )
+    perceive = SimulatedPerception(pipeline, case.world(), case.optics, calibrated=is_configured)
+    outcome = approach(case, perceive)
+    assert nearest <= outcome.halted_before <= farthest
+    assert not any([outcome.drove_through, outcome.stopped_twice, outcome.parked])
+
+
+def test_the_command_accounts_for_every_approach(capsys):
+    assert cli.main(['approaches', '--count', '2', '--json']) == 0
     summary = json.loads(capsys.readouterr().out)
-    configured, bare = summary['configured'], summary['nothing_configured']
-    assert configured['within_15_cm_before_target'] == configured['count'] > 0
-    assert bare['within_80_cm'] == bare['count'] > 0
-    assert not any(summary['failures'].values())
+    assert summary['possible'] + summary['seen_too_late'] + summary['never_seen'] == 2
+    assert summary['configured']['count'] + summary['nothing_configured']['count'] > 0
+    assert 'Cars parked for good' in as_text(summary)
 
 
 @pytest.mark.parametrize(

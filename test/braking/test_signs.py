@@ -306,8 +306,12 @@ def test_a_false_or_removed_barrier_does_not_park_the_car(label, is_seen):
 
 @pytest.mark.parametrize(
     'from_close_by',
-    [lambda time: round(time * 30) % 12 == 0 and 'no_entry', lambda _: 'priority_road'],
-    ids=['seldom found', 'misread'],
+    [
+        lambda time: round(time * 30) % 12 == 0 and 'no_entry',
+        lambda _: 'priority_road',
+        lambda time: 'green_light' if time % 2 < 0.3 else 'no_entry',
+    ],
+    ids=['seldom found', 'misread', 'taken for a light'],
 )
 def test_a_closed_road_that_was_clear_on_the_way_stays_closed(from_close_by):
     def read(post, time):

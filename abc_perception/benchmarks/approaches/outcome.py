@@ -66,7 +66,7 @@ def approach(scenario: Scenario, perceive: Perceive) -> Outcome:
 
     first_seen_at, is_possible = None, False
     if drive.until(lambda: is_sighted() or is_over(), _PATIENCE_S) and is_sighted():
-        first_seen_at, speed = post.x - world.along, world.car.speed
+        first_seen_at, speed = round(post.x - world.along, 3), world.car.speed
         reaction = scenario.conditions.motor_delay_s + scenario.lag_s
         needed = speed * reaction + speed**2 / (2 * scenario.deceleration)
         is_possible = needed <= first_seen_at - _last_halt(scenario, settings)
@@ -83,7 +83,7 @@ def approach(scenario: Scenario, perceive: Perceive) -> Outcome:
         is_configured=scenario.is_configured,
         first_seen_at=first_seen_at,
         is_possible=is_possible,
-        halted_before=post.x - own[0].along if own else None,
+        halted_before=round(post.x - own[0].along, 3) if own else None,
         drove_through=is_past and (is_closed or ran_red or not stood),
         stopped_twice=len(own) > 1,
         stopped_for_clutter=len(stops) > len(own),

@@ -1,6 +1,7 @@
 """Sum up the approaches."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -38,6 +39,11 @@ def summarise(outcomes: Sequence[Outcome]) -> dict[str, Any]:
         },
         'failures': _failures(possible),
         'failures_when_seen_too_late': _failures(too_late),
+        'missed': [
+            {'index': index, **asdict(outcome)}
+            for index, outcome in enumerate(outcomes)
+            if outcome.is_possible and _is_missed(outcome)
+        ],
     }
 
 
@@ -64,6 +70,13 @@ def as_text(summary: dict[str, Any]) -> str:
         'Cars parked for good': failures['parked'],
     }
     return '\n'.join(f'{title:<45}{value}' for title, value in rows.items())
+
+
+def _is_missed(outcome: Outcome) -> bool:
+    target = BrakeSettings.stop_distance_m
+    window = (target, target + _WINDOW_M) if outcome.is_configured else (0, _NEAR_M)
+    is_misplaced = outcome.label != TRAFFIC_LIGHT and not _count([outcome.halted_before], *window)
+    return is_misplaced or any(_failures([outcome]).values())
 
 
 def _count(gaps: Sequence[float | None], low: float, high: float) -> int:
