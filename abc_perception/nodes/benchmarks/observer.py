@@ -24,6 +24,7 @@ from abc_perception.wire.topics import level_topic
 ANSWER_TIMEOUT_S = 0.5
 """A frame that has no answer after this long is taken to get none."""
 _PATIENCE_S = 120
+_MATCHING_S = 5
 _POLL_S = 0.05
 
 
@@ -70,12 +71,17 @@ class Observer:
             raise InputError(f'gave up waiting for {what}')
 
     def await_camera(self) -> None:
-        """Wait until frames are sent and perception is heard, even if it says that it is blind."""
+        """Wait until frames are sent and perception is heard, and then a while for an answer.
+
+        Perception must first match a new camera's QoS. A lossy transport may deliver no frame.
+        """
         self._forget()
         start = self._now()
         self.until(
             lambda: self.answers[1] and max(self._sent, default=0) > start, 'the nodes to start'
         )
+        level1 = self.answers[1].items()
+        self.wait(_MATCHING_S, lambda: any(stamp > start and a.is_ok for stamp, a in level1))
 
     def measure(self, seconds: float) -> dict[str, Any]:
         """Follow the frames that the benchmark camera sends in the next seconds."""

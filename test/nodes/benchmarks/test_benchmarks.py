@@ -23,7 +23,7 @@ def test_the_node_is_timed_beside_the_pipeline_and_the_echo():
 
 
 def test_in_a_soak_nothing_leaks_or_starves_and_each_kill_stops_the_car():
-    arguments = ['soak', '--minutes=0.05', '--seconds=1.5', '--json']
+    arguments = ['soak', '--minutes=0.05', '--seconds=2', '--json']
     run = subprocess.run(
         [sys.executable, '-m', 'abc_perception', *arguments], stdout=subprocess.PIPE, check=False
     )
