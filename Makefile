@@ -25,10 +25,11 @@ check-install: setup-development
 	@bash scripts/check_install.sh
 	@bash scripts/check_boards.sh
 
-# Needs uv. The Kilted wheels are the same list as the Jazzy ones, with the next release of rclpy.
+# Needs uv. The Kilted wheels are the same list as the Jazzy ones, with the next rclpy and one more build tool.
 LOCK := uv pip compile --quiet --universal --python-version 3.10 --generate-hashes --no-header --no-annotate
 lock:
 	$(LOCK) requirements/ros-wheels.in -o requirements/ros-wheels.txt
 	$(LOCK) requirements/development.in -o requirements/development.txt
-	cd requirements && { sed 's/==.*//' ros-wheels.in; echo 'ros-rclpy==9.1.2'; } | $(LOCK) - -o kilted-wheels.txt
+	cd requirements && { sed 's/==.*//' ros-wheels.in; printf '%s\n' ros-rclpy==9.1.2 ros-ament-cmake-ros-core; } |\
+		$(LOCK) - -o kilted-wheels.txt
 	$(LOCK) requirements/libraries.in -c requirements/ros-wheels.txt --no-emit-package numpy -o requirements/libraries.txt
