@@ -14,7 +14,7 @@ def test_the_shipped_hierarchy(bundle):
     coarse, family, fine = bundle.hierarchy.levels
     assert coarse.labels == ('urgent', 'routine')
     assert family.labels[:3] == ('give_way', 'road_closed', 'speed_limit')
-    assert [index for index, urgent in enumerate(fine.urgent) if urgent] == [13, 14, 15, 17]
+    assert [index for index, urgent in enumerate(fine.urgent) if urgent] == [13, 14, 15, 17, 43, 44]
     assert fine.labels[14] == 'stop'
 
 

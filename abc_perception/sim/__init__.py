@@ -1,1 +1,13 @@
 """Signs and scenes that the project draws itself."""
+
+__all__ = [
+    'camera',
+    'camera_faults',
+    'car',
+    'course',
+    'optics',
+    'pipe_camera',
+    'road',
+    'still_frames',
+    'world',
+]

@@ -1,1 +1,14 @@
 """The steps that find, box and track signs in a picture. `Pipeline` joins them."""
+
+__all__ = [
+    'annotation',
+    'anytime',
+    'blindness',
+    'boxes',
+    'crops',
+    'distance',
+    'proposer',
+    'runtime',
+    'sightings',
+    'tracking',
+]

@@ -1,1 +1,3 @@
 """What travels between nodes, and how: topics, messages, stamps and DDS profiles."""
+
+__all__ = ['health', 'messages', 'stamps', 'topics', 'transport']

@@ -1,1 +1,3 @@
 """The `perception` node."""
+
+__all__ = ['camera_input', 'settings']

@@ -1,1 +1,3 @@
 """The `source` and `replay` nodes, which publish frames."""
+
+__all__ = ['camera_output']

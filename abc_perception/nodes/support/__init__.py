@@ -1,1 +1,12 @@
 """What the nodes and the launch files share."""
+
+__all__ = [
+    'dds_profiles',
+    'image_messages',
+    'launching',
+    'local_graph',
+    'matched_subscription',
+    'parameters',
+    'process',
+    'ros_messages',
+]

@@ -1,5 +1,6 @@
 import json
 import random
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -12,7 +13,7 @@ from abc_perception.evaluation.track.conditions import CONDITIONS, moved
 from abc_perception.evaluation.track.figures import summarise
 from abc_perception.evaluation.track.outcomes import false_urgents, match
 from abc_perception.evaluation.track.scoring import ScoredFrame, score_sets
-from abc_perception.evaluation.track.sets import LABELS, SETS, Mark, labelled_frames
+from abc_perception.evaluation.track.sets import SETS, Mark, labelled_frames
 from abc_perception.results import LevelResult, Sign
 from abc_perception.sim.artwork import signs
 from drawn import HIERARCHY, LIMIT_30, frame_with, stop_frame
@@ -235,6 +236,9 @@ def test_bad_input_is_named(pipeline, data, folder, names, message):
 
 @pytest.mark.parametrize('name', [name for name in SETS if SETS[name].labelled])
 def test_the_projects_labels_are_in_the_vocabulary(name):
-    used = {sign.label for _, sign in read_table(LABELS / f'{name}.csv')}
+    used = {
+        sign.label
+        for _, sign in read_table(Path(__file__).parents[3] / 'validation' / f'{name}.csv')
+    }
     assert used
     assert used <= {*signs.LABELS, 'unknown', 'ignore', 'blank', 'red_lamp'}

@@ -1,1 +1,3 @@
 """The subcommands of `abc-train`. Each has `add_arguments` and `run`."""
+
+__all__ = ['cli']

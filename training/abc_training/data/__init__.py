@@ -1,1 +1,18 @@
 """Data sets, and the training pictures that are made from them."""
+
+__all__ = [
+    'backdrops',
+    'cifar',
+    'class_folders',
+    'credits',
+    'crop_sets',
+    'downloads',
+    'foreign_signs',
+    'grocery',
+    'gtsdb',
+    'gtsrb',
+    'labels',
+    'lookalikes',
+    'scenes',
+    'sprites',
+]

@@ -1,1 +1,3 @@
 """The networks."""
+
+__all__ = ['adaptation', 'networks', 'recipes', 'skeleton']

@@ -1,4 +1,4 @@
-# The recipe of the shipped bundle.
+# The shipped bundle's networks and thresholds, with about as much training as all its rounds.
 hierarchy: ../hierarchies/driving.yaml  # relative to this file
 seed: 0
 validation_share: 0.07        # of each GTSRB class's tracks, and at least one
@@ -9,15 +9,15 @@ proposer:
   stem: patches         # 4x4 pixels at a time, all in int8; or "pixels"
   widths: [32, 16, 48]  # of the stem, the layer after it, and those at stride 8
   depth: 3              # further convolutions at stride 8
-  scenes: 16000         # composed training pictures
-  schedule: {epochs: 5, batch_size: 48, learning_rate: 0.008, weight_decay: 0.03}
+  scenes: 56000         # composed training pictures
+  schedule: {epochs: 16, batch_size: 48, learning_rate: 0.008, weight_decay: 0.03}
 
 mining:
-  threshold: 0.28      # below the working threshold, to collect near misses too
-  scenes: 18000
-  empty_scenes: 6000   # with nothing pasted in
-  road_passes: 2       # over the GTSDB frames, each at another scale and lighting
-  photo_passes: 5      # over the clutter photos, likewise
+  threshold: 0.25      # below the working threshold, to collect near misses too
+  scenes: 40000
+  empty_scenes: 9000   # with nothing pasted in
+  road_passes: 3       # over the GTSDB frames, each at another scale and lighting
+  photo_passes: 3      # over the clutter photos, likewise
 
 classifier:
   crop_size: 32
@@ -29,7 +29,7 @@ classifier:
     - {trunk: [[128, 1], [128, 1]], branch: [], hidden: 256}
   loss_weights:        # from this epoch on: a weight for each level
     0: [0.55, 0.1, 0.35]
-  schedule: {epochs: 2, batch_size: 128, learning_rate: 0.003, weight_decay: 0.05}
+  schedule: {epochs: 45, batch_size: 128, learning_rate: 0.003, weight_decay: 0.05}
 
 # Chosen on the track benchmark.
 thresholds:

@@ -1,1 +1,3 @@
 """Train a whole bundle from the public data sets and our own drawings."""
+
+__all__ = ['recipe', 'run', 'scores', 'start']

@@ -1,1 +1,3 @@
 """One reader for each format of label files."""
+
+__all__ = ['json_files', 'shapes', 'table', 'xml_files', 'yolo']
