@@ -10,6 +10,9 @@ from abc_perception.hierarchy import Level
 from abc_perception.vision.boxes import distinct, is_part_of
 from abc_perception.vision.proposer import Candidate
 
+_EDGE_ON = 0.22
+"""A box narrower than this share of its height shows a sign's edge. Its square crop hides that."""
+
 
 class Sighting(NamedTuple):
     """Something in one frame that may be a sign."""
@@ -44,7 +47,10 @@ def sightings_of(
         clear = is_sign >= (thresholds.urgent if urgent else thresholds.sign)
         if clear or is_sign >= thresholds.tracked:
             box = _refined(candidate.box, offset) if offset else candidate.box
-            found.append(Sighting(box, [p / total for p in labels], urgent, clear, own_features))
+            if box[2] - box[0] >= _EDGE_ON * (box[3] - box[1]):
+                found.append(
+                    Sighting(box, [p / total for p in labels], urgent, clear, own_features)
+                )
     if len(found) < 2:
         return found
     found = distinct(

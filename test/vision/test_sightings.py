@@ -33,6 +33,10 @@ def test_the_box_is_refined():
     assert sighting.box == pytest.approx((120, 100, 140, 140))
 
 
+def test_the_edge_of_a_sign_is_no_sign_but_a_narrow_light_is():
+    assert [len(read(((0, 0, width, 60), 2, 0.99))) for width in (10, 20)] == [0, 1]
+
+
 def test_one_sign_is_sighted_once_and_a_faint_box_hides_no_clear_one():
     shifted, part, around = (103, 100, 143, 140), (110, 110, 125, 125), (60, 60, 180, 180)
     found = read((shifted, 0, 0.95), (BOX, 0, 0.99), (part, 0, 0.99), (around, 0, 0.5))

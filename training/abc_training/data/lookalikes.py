@@ -131,17 +131,6 @@ def _back(canvas: Canvas, rng: np.random.Generator, style: Style) -> None:
         )
 
 
-def _edge(canvas: Canvas, rng: np.random.Generator, style: Style) -> None:
-    """Paint a sign so far from the side that it is meant for another road."""
-    name = style.one_of('stop', 'no_entry', 'parking', 'crosswalk', 'priority_road', 'yield')
-    width = int(rng.integers(5, 19))
-    sign = signs.draw_sign(LABELS.index(name), style, SIZE)
-    left = (SIZE - width) // 2
-    canvas.pixels[:, left : left + width] = cv2.resize(
-        sign, (width, SIZE), interpolation=cv2.INTER_AREA
-    )
-
-
 def _stripes(canvas: Canvas, rng: np.random.Generator, style: Style) -> None:
     """Paint a cone, a bollard or a barrier."""
     colour = style.one_of(style.red, style.red, (20, 110, 250))
@@ -183,6 +172,8 @@ def _wrong_colour(canvas: Canvas, rng: np.random.Generator, style: Style) -> Non
         canvas.line(np.vstack([shape, shape[:1]]) * 0.9, rng.uniform(0.05, 0.2), ink)
     else:
         name = style.one_of('yield', 'no_vehicles', 'no_vehicles', 'no_entry')
+        if name == 'no_entry':  # A grey one is what a mono camera makes of the real sign.
+            ink = style.one_of(style.blue, style.green)
         canvas.pixels = signs.draw_sign(LABELS.index(name), replace(style, red=ink), SIZE)
 
 
@@ -218,6 +209,6 @@ def _scribble(canvas: Canvas, rng: np.random.Generator, style: Style) -> None:
 
 _PAINTERS = (
     *(_panel, _lamp, _logo, _scribble) * 2,
-    *(_dark_light, _ball, _price_star, _ring, _back, _edge, _stripes, _figure),
+    *(_dark_light, _ball, _price_star, _ring, _back, _stripes, _figure),
     *(_wrong_colour, _wrong_colour, _vehicle, draw_tag),
 )

@@ -31,7 +31,7 @@ class Placement:
         corners = _CORNERS * (yaw, rng.uniform(0.85, 1)) + rng.normal(0, 0.03, (4, 2))
         corners[:, 1] += corners[:, 0] * rng.normal(0, 0.25 * (1 - yaw))
         corners = corners @ turn
-        if rng.random() < 0.15 and yaw > 0.8:  # The whole frame was squeezed into a square.
+        if rng.random() < 0.2 and yaw > 0.8:  # The whole frame was squeezed into a square.
             corners = corners @ np.array([(rng.uniform(0.45, 0.8), rng.normal(0, 0.15)), (0, 1)])
         quad = centre + corners * side / 2
         self._to_picture = cv2.getPerspectiveTransform(_CORNERS, quad.astype(np.float32))
