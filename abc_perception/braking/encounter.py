@@ -218,21 +218,26 @@ class Encounter:
             return Phase.SERVED if is_confirmed and seconds >= time else Phase.STANDING
         if seconds < settings.block_time_s:
             return Phase.STANDING
-        if known.last_seen > self._since:
-            was_clear = evidence.steadiness(1.0) >= _STEADY or not known.is_established
+        return Phase.DISMISSED if self._is_false_or_gone(seconds, settings) else Phase.STANDING
+
+    def _is_false_or_gone(self, seconds: float, settings: BrakeSettings) -> bool:
+        """Judge a closed road or red light at which the car has stood for this long."""
+        known, evidence = self._known, self._known.evidence
+        # The car halts where a light is plain to see, so a real one is found steadily from there.
+        is_plain_light = self._action == Action.WAIT and known.place.should_be_visible
+        is_proven = known.is_established and not is_plain_light
+        if known.last_seen > self._since or is_plain_light:
+            was_clear = evidence.steadiness(1.0) >= _STEADY or not is_proven
             is_absent = was_clear and evidence.absent_s >= settings.block_time_s
         else:
             # Unseen from here. That means nothing, unless it had vanished in plain view before.
             in_mid_picture = known.place.view.room_to_grow > 1.5
             least_proof = max(self._absent_before, _GLIMPSE_S * in_mid_picture)
-            is_absent = not known.is_established and evidence.seen_s < least_proof
+            is_absent = not is_proven and evidence.seen_s < least_proof
         # A light at the start has had no chance to grow, and may well be red for long.
         is_overdue = seconds > 2 * settings.block_time_s and self._car.pose.travel > _START_LIGHT_M
         least = _STEADY if is_overdue else _MARGINAL
-        is_marginal = (
-            not known.is_established and evidence.steadiness(settings.block_time_s) < least
-        )
-        return Phase.DISMISSED if is_absent or is_marginal else Phase.STANDING
+        return is_absent or (not is_proven and evidence.steadiness(settings.block_time_s) < least)
 
     def _is_too_late_for_yellow(self, settings: BrakeSettings) -> bool:
         if self.holds_car or lamp_colour(self._known.belief.label) != 'yellow':

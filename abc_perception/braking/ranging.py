@@ -16,7 +16,8 @@ _NO_GROWTH_UNCALIBRATED, _NO_GROWTH_CALIBRATED = 1 / 0.3, 0.2
 _ERROR_SHARE, _ERROR_PIXELS = 0.03, 1.5
 _GROWTH_BIAS = 0.07
 """Boxes tend to be too large for small signs and too small for large ones."""
-_TELLING_PIXELS = 20
+_TELLING_PIXELS, _CLEAR_PIXELS = 20, 30
+"""Boxes below the first are often half as large again as their sign."""
 _SAME_SIZE, _FEWEST_RECENT = 1.25, 3
 _INDEPENDENT_SIGHTINGS = 10
 """A box's errors last for many frames, so more sightings than this are no more certain."""
@@ -72,7 +73,8 @@ class Ranging:
             last.count += 1
             last.remoteness += (remoteness - last.remoteness) / last.count
             return
-        error = remoteness * math.hypot(_ERROR_SHARE, _ERROR_PIXELS / pixels)
+        error_pixels = _ERROR_PIXELS * (1 if pixels >= _TELLING_PIXELS else 2)
+        error = remoteness * math.hypot(_ERROR_SHARE, error_pixels / pixels)
         self._sightings.append(_Sighting(travel, remoteness, error**-2))
         if len(self._sightings) > _MOST_SIGHTINGS:
             del self._sightings[1 : _MOST_SIGHTINGS * 3 // 4 : 2]
@@ -103,13 +105,14 @@ class Ranging:
             depth = first.travel + first.remoteness / usual - self._travel
             return Depth(depth, depth, depth, fails_to_grow=True)
 
-        has_grown = slope > 2 * _SURE * doubt
+        has_grown = slope > 2 * _SURE * doubt and self._pixels >= _TELLING_PIXELS
         if self.is_calibrated:
             slopes = self._calibrated_slopes(slope, doubt, has_odometry)
         elif has_grown:
             slopes = slope + _SURE * math.hypot(doubt, _GROWTH_BIAS * slope), slope, slope - doubt
         else:
-            steepest = max(slope + _SURE * doubt, _TYPICAL)
+            least = _TYPICAL if self._pixels >= _CLEAR_PIXELS else _STEEPEST / 2
+            steepest = max(slope + _SURE * doubt, least)
             if slope - _SURE * doubt < _STEEPEST:
                 steepest = min(steepest, _STEEPEST)
             slopes = steepest, _TYPICAL, _FLATTEST
@@ -127,7 +130,8 @@ class Ranging:
     ) -> tuple[float, float, float]:
         """The slope should be 1. Growth overrules that only where it shows the sign nearer."""
         prior = _SLOPE_DOUBT_WITH_ODOMETRY if has_odometry else _SLOPE_DOUBT_WITHOUT
-        if slope - 1 < _SURE * math.hypot(prior, doubt):
+        sure = _SURE if self._pixels >= _CLEAR_PIXELS else 2 * _SURE
+        if slope - 1 < sure * math.hypot(prior, doubt):
             trust = prior**2 / (prior**2 + doubt**2)
             slope, doubt = 1 + (max(slope, 1 - prior) - 1) * trust, prior * math.sqrt(1 - trust)
         return slope + doubt, slope, max(slope - doubt, slope / 2)

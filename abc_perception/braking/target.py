@@ -6,8 +6,8 @@ from abc_perception.braking.known_sign import KnownSign
 from abc_perception.braking.motion import Motion
 from abc_perception.braking.settings import BrakeSettings
 
-_AIM_M = 0.07
-"""The middle of the 15 cm before the target that competitions allow."""
+_AIM_M = 0.06
+"""Near the middle of the 15 cm before the target that competitions allow."""
 _LINE_BEFORE_M, _LINE_BEHIND_M = 1.0, 0.5
 """How far before or behind a sign its stop line may be."""
 _SAME_LINE_M = 0.3

@@ -84,7 +84,9 @@ def approach(scenario: Scenario, perceive: Perceive) -> Outcome:
         first_seen_at=first_seen_at,
         is_possible=is_possible,
         halted_before=round(post.x - own[0].along, 3) if own else None,
-        drove_through=is_past and (is_closed or ran_red or not stood),
+        drove_through=ran_red
+        if post.label == TRAFFIC_LIGHT
+        else is_past and (is_closed or not stood),
         stopped_twice=len(own) > 1,
         stopped_for_clutter=len(stops) > len(own),
         parked=not is_closed and world.along <= post.x + _RUN_OUT_M,
