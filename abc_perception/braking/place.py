@@ -66,6 +66,14 @@ class View:
         x1, y1, x2, y2 = self.sign.box
         return min(x1, y1, self._width - x2, self._height - y2) <= _EDGE * self._width
 
+    @property
+    def shows_size(self) -> bool:
+        """A round sign still shows its height while most of its width is in the frame."""
+        _, top, _, bottom = self.sign.box
+        is_full_height = min(top, self._height - bottom) > _EDGE * self._width
+        is_mostly_in = self.sign.width > 0.8 * self.sign.height
+        return not self.is_cut_off or (self.is_round and is_full_height and is_mostly_in)
+
     @cached_property
     def room_to_grow(self) -> float:
         """The factor by which the sign can grow on a straight path and still be whole."""
@@ -103,7 +111,7 @@ class Place:
 
     def see(self, view: View, sign_size: float) -> None:
         self.view = view
-        if not view.is_cut_off or self._ranged_view.is_cut_off or self._ranging.is_empty:
+        if view.shows_size or not self._ranged_view.shows_size or self._ranging.is_empty:
             self._range(view, sign_size)
 
     def start_over(self) -> None:
@@ -188,7 +196,7 @@ class Place:
         # A light is of another size than the signs, so its calibrated distance is wrong.
         before, is_sign = self._ranged_view, view.is_round or not self.first_view.is_tall
         is_calibrated = is_sign and 0 < view.sign.distance < math.inf
-        if is_calibrated != self._ranging.is_calibrated or before.is_cut_off > view.is_cut_off:
+        if is_calibrated != self._ranging.is_calibrated or view.shows_size > before.shows_size:
             self._ranging = Ranging(is_calibrated=is_calibrated)
         is_first = self._ranging.is_empty
         # Turning away from a sign lessens its depth as driving does.
