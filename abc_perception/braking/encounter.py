@@ -210,7 +210,7 @@ class Encounter:
         return Phase.APPROACHING
 
     def _after_standing(self, seconds: float, settings: BrakeSettings) -> Phase:
-        known, evidence = self._known, self._known.evidence
+        known = self._known
         if self._action <= Action.STOP:
             time = settings.stop_time_s if self._action == Action.STOP else settings.pause_time_s
             time += _SETTLING_S if self._car.has_odometry else _SETTLING_UNMEASURED_S
