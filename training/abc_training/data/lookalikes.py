@@ -131,6 +131,18 @@ def _back(canvas: Canvas, rng: np.random.Generator, style: Style) -> None:
         )
 
 
+def _carton(canvas: Canvas, rng: np.random.Generator, style: Style) -> None:
+    """Paint a box or a door with a pale label, which could pass for a lamp that has burnt out."""
+    upright = style.between(0.3, 1), 1.0
+    half_width, half_height = style.one_of(upright, upright, upright[::-1])
+    blue, green, red = rng.uniform(15, 235, 3)
+    canvas.fill(rectangle(half_width, half_height), (blue, green, red))
+    label = rectangle(
+        half_width * style.between(0.35, 0.7), half_height * style.between(0.12, 0.35)
+    )
+    canvas.fill(label + (0, half_height * style.between(-0.6, 0.2)), style.white)
+
+
 def _stripes(canvas: Canvas, rng: np.random.Generator, style: Style) -> None:
     """Paint a cone, a bollard or a barrier."""
     colour = style.one_of(style.red, style.red, (20, 110, 250))
@@ -209,6 +221,6 @@ def _scribble(canvas: Canvas, rng: np.random.Generator, style: Style) -> None:
 
 _PAINTERS = (
     *(_panel, _lamp, _logo, _scribble) * 2,
-    *(_dark_light, _ball, _price_star, _ring, _back, _stripes, _figure),
+    *(_dark_light, _ball, _price_star, _ring, _back, _carton, _stripes, _figure),
     *(_wrong_colour, _wrong_colour, _vehicle, draw_tag),
 )
