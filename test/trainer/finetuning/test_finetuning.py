@@ -25,18 +25,18 @@ from drawn import HIERARCHY, frame_with, stop_frame, write_bag
 
 RECIPE = """
 seed: 0
-scenes: 600
+scenes: 400
 proposer: {epochs: 3, batch_size: 16, learning_rate: 0.003}
-mining: {threshold: 0.15, scenes: 500, road_passes: 1}
+mining: {threshold: 0.25, scenes: 400, road_passes: 1}
 steps_per_epoch: 120
 classifier: {epochs: 2, batch_size: 32, learning_rate: 0.001}
 distillation: 0.3
 """
 OWN = """
-urgent: [stop, crosswalk]
+urgent: [stop, taxi]
 classes:
-  halt: {stop: 0, crosswalk: 1}
-  other: {parking: 2, priority_road: 3}
+  halt: {stop: 0, taxi: 1}
+  other: {depot: 2, priority_road: 3}
 """
 VOC = (
     '<annotation><object><name>{}</name><bndbox><xmin>{}</xmin><ymin>120</ymin>'
@@ -51,7 +51,7 @@ def plate(text, colour):
     return canvas.pixels[..., :3]
 
 
-PARKING, CROSSWALK = plate('P', (180, 80, 10)), plate('T', (20, 140, 20))
+DEPOT, TAXI = plate('Z', (170, 40, 130)), plate('T', (20, 140, 20))
 
 
 def showing(sign, x):
@@ -62,17 +62,17 @@ def showing(sign, x):
 
 @pytest.fixture
 def material(tmp_path, monkeypatch):
-    """Parking in VOC frames and crops, the crosswalk as artwork, and a bag of the empty hall."""
+    """Depot in VOC frames and crops, the taxi as artwork, and a bag of the empty hall."""
     monkeypatch.chdir(tmp_path)
-    for folder in ('frames', 'art', 'crops/Parking'):
+    for folder in ('frames', 'art', 'crops/Depot'):
         (tmp_path / folder).mkdir(parents=True)
     for index in range(10):
         x = 20 + 60 * index
-        cv2.imwrite(f'frames/{index}.png', showing(PARKING, x))
-        (tmp_path / 'frames' / f'{index}.xml').write_text(VOC.format('Parking Sign', x, x + 48))
-        cv2.imwrite(f'crops/Parking/{index}.png', showing(PARKING, x)[116:172, x - index : x + 52])
-    page = cv2.copyMakeBorder(CROSSWALK, 9, 30, 20, 9, cv2.BORDER_CONSTANT, value=(255,) * 3)
-    cv2.imwrite('art/crosswalk.jpg', page)
+        cv2.imwrite(f'frames/{index}.png', showing(DEPOT, x))
+        (tmp_path / 'frames' / f'{index}.xml').write_text(VOC.format('Depot Sign', x, x + 48))
+        cv2.imwrite(f'crops/Depot/{index}.png', showing(DEPOT, x)[116:172, x - index : x + 52])
+    page = cv2.copyMakeBorder(TAXI, 9, 30, 20, 9, cv2.BORDER_CONSTANT, value=(255,) * 3)
+    cv2.imwrite('art/taxi.jpg', page)
     write_bag(tmp_path / 'empty', [np.roll(frame_with(), 50 * n, axis=1) for n in range(10)])
     (tmp_path / 'own.yaml').write_text(OWN)
     (tmp_path / 'recipe.yaml').write_text(RECIPE)
@@ -89,15 +89,15 @@ def test_it_learns_new_signs_from_every_kind_of_material_and_keeps_stop(material
     assert finetune() == 0
     pipeline = Pipeline(Bundle.load(material / 'model'))
     for frame, expected in (
-        (showing(PARKING, 333), [('other', False), ('parking', False)]),
-        (showing(CROSSWALK, 333), [('halt', True), ('crosswalk', True)]),
+        (showing(DEPOT, 333), [('other', False), ('depot', False)]),
+        (showing(TAXI, 333), [('halt', True), ('taxi', True)]),
         (stop_frame(), [('halt', True), ('stop', True)]),
         (frame_with(), []),
     ):
         levels = pipeline.process(frame)
         assert [(s.label, s.urgent) for level in levels for s in level.signs] == expected
     rows = [' '.join(line.split()) for line in capsys.readouterr().out.splitlines()]
-    assert {'parking: found and named 0 2 2', 'parking: crops named 0 2 2'} <= set(rows)
+    assert {'depot: found and named 0 2 2', 'depot: crops named 0 2 2'} <= set(rows)
     assert 'no_entry' in caplog.text
     assert finetune() == 2
 
@@ -112,18 +112,18 @@ def replace_in(name, old, new):
         (replace_in('own.yaml', 'priority_road', 'stop'), "['stop'] twice"),
         (replace_in('own.yaml', 'priority_road', 'Stop'), 'one class twice'),
         (replace_in('own.yaml', 'road: 3', 'road: 4'), '[3] are missing'),
-        (replace_in('own.yaml', 'parking: 2', 'parking: {cars: 2}'), 'uneven depth'),
-        (replace_in('own.yaml', 'parking', 'yield'), 'no fine class "Parking"'),
+        (replace_in('own.yaml', 'depot: 2', 'depot: {cars: 2}'), 'uneven depth'),
+        (replace_in('own.yaml', 'depot', 'yield'), 'no fine class "Depot"'),
         (
-            replace_in('own.yaml', 'priority_road', 'motorway'),
-            'no picture of the new class motorway',
+            replace_in('own.yaml', 'priority_road', 'ferry'),
+            'no picture of the new class ferry',
         ),
-        (replace_in('frames/3.xml', 'Parking Sign', 'Stopp'), 'no fine class "Stopp"'),
-        (replace_in('frames/3.xml', 'Parking Sign', 'halt'), 'no fine class "halt"'),
+        (replace_in('frames/3.xml', 'Depot Sign', 'Stopp'), 'no fine class "Stopp"'),
+        (replace_in('frames/3.xml', 'Depot Sign', 'halt'), 'no fine class "halt"'),
         (replace_in('frames/9.xml', 'max>608', 'max>2000'), 'outside the 640x480'),
         (lambda root: (root / 'frames/4.png').unlink(), 'labels with no image in frames: 4'),
         (lambda root: (root / 'frames/5.png').write_text('?'), 'frames/5.png'),
-        (lambda root: (root / 'crops/Parking/5.png').write_text('?'), 'Parking/5.png'),
+        (lambda root: (root / 'crops/Depot/5.png').write_text('?'), 'Depot/5.png'),
         (lambda root: (root / 'crops/stop').mkdir(), 'crops/stop holds no pictures'),
         (lambda root: cv2.imwrite('art/stop.png', np.full((9, 9), 255, np.uint8)), 'is blank'),
     ],
@@ -142,11 +142,11 @@ def test_csv_and_yolo_boxes_read_as_voc_and_unlabelled_frames_are_left_out(mater
     rows = ['frame;label;x1;y1;x2;y2']
     for index in range(1, 10):
         x = 20 + 60 * index
-        rows.append(f'{index}.png;parking;{x};120;{x + 48};168')
+        rows.append(f'{index}.png;depot;{x};120;{x + 48};168')
         box = f'{(x + 24) / 640} 0.3 0.075 0.1'
         (material / 'yolo' / f'{index}.txt').write_text(f'1 {box}\n0 0.5 0.8 0.1 0.1\n')
     (material / 'boxes.csv').write_text('\r\n'.join(rows), encoding='utf-8-sig')
-    names, found = Names(Hierarchy.load(material / 'own.yaml'), {'P': 'parking'}, ['Person']), []
+    names, found = Names(Hierarchy.load(material / 'own.yaml'), {'P': 'depot'}, ['Person']), []
     for labels in ('frames', 'boxes.csv', 'yolo'):
         own = Material(names)
         own.add_frames(material / 'frames', material / labels)
@@ -186,8 +186,8 @@ def test_a_fifth_of_a_recording_is_held_out():
 
 
 @pytest.mark.parametrize('depth', [1, 2, 3, 4, 5])
-def test_a_regrown_network_of_any_depth_starts_with_the_old_fine_answers(bundle, depth):
-    tree = HIERARCHY.flattened().spec['classes'] | {'parking': 43}
+def test_an_adapted_network_of_any_depth_starts_with_the_old_fine_answers(bundle, depth):
+    tree = HIERARCHY.flattened().spec['classes'] | {'depot': 64}
     for level in range(1, depth):
         tree = {f'group{level}': tree}
     base = load_networks(bundle)['classifier']
@@ -197,6 +197,6 @@ def test_a_regrown_network_of_any_depth_starts_with_the_old_fine_answers(bundle,
     crops = torch.randint(256, (5, 32, 32, 3), dtype=torch.uint8)
     levels = network(crops)
     assert [logits.shape[1] for logits in levels] == (
-        [45] if depth == 1 else [2] + [1] * (depth - 2) + [44]
+        [66] if depth == 1 else [2] + [1] * (depth - 2) + [65]
     )
-    assert torch.allclose(levels[-1][:, :43], base(crops)[-1], atol=1e-4)
+    assert torch.allclose(levels[-1][:, :64], base(crops)[-1], atol=1e-4)
