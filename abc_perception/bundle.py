@@ -73,7 +73,7 @@ class Bundle:
 
     @property
     def needs_colour(self) -> bool:
-        """Whether grey frames must be refused, because the model was never shown any."""
+        """Whether grey frames must be refused, because the model would miss signs in them."""
         return self.preprocessing.needs_colour
 
     def graph(self, name: str, device: str) -> bytes:

@@ -1,4 +1,5 @@
 import os
+import signal
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,10 @@ from abc_perception.pipeline import Pipeline
 
 # Humble always checks the types of message fields. This makes later releases do so too.
 os.environ['ROS_PYTHON_CHECK_FIELDS'] = '1'
+
+# A run in the background, or under nohup, would pass its ignored signals on to the nodes under test.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 settings.register_profile(
     'seeded',

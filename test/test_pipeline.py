@@ -8,6 +8,7 @@ import pytest
 from abc_perception.errors import FrameError, InputError
 from abc_perception.options import Options
 from abc_perception.pipeline import MAX_CROPS, Pipeline
+from abc_perception.sim.artwork.vocabulary import LABELS
 from abc_perception.sim.still_frames import wall_of
 from abc_perception.vision.crops import cut_crops
 from abc_perception.vision.distance import Lens
@@ -97,13 +98,35 @@ def test_a_covered_lens_is_no_all_clear(pipeline, glow):
         next(pipeline.process((finger + noise).clip(0, 255).astype(np.uint8)))
 
 
-def test_a_mono_camera_is_no_all_clear_for_a_model_that_needs_colour(bundle):
-    pipeline = Pipeline(
-        replace(bundle, preprocessing=replace(bundle.preprocessing, needs_colour=True))
-    )
+def test_a_mono_camera_is_no_all_clear_unless_the_model_needs_no_colour(bundle, pipeline):
     grey = cv2.cvtColor(cv2.cvtColor(stop_frame(), cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
     with pytest.raises(FrameError, match='needs colour'):
         next(pipeline.process(grey))
+    mono = replace(bundle, preprocessing=replace(bundle.preprocessing, needs_colour=False))
+    assert fine_labels(Pipeline(mono), grey) == ['stop']
+
+
+def test_a_tracked_sign_is_followed_while_the_proposer_is_silent(pipeline, monkeypatch):
+    def signs_at(time):
+        return [
+            (s.label, s.track_id) for s in list(pipeline.process(stop_frame(), time=time))[-1].signs
+        ]
+
+    assert signs_at(0) == signs_at(0.03) == [('stop', 1)]
+    monkeypatch.setattr('abc_perception.pipeline.propose', lambda *_, **__: [])
+    assert signs_at(0.06) == [('stop', 1)]
+    assert list(pipeline.process(frame_with(), time=0.09))[-1].signs == ()
+    assert signs_at(None) == []
+
+
+@pytest.mark.parametrize('label', LABELS[43:])
+def test_each_drawn_sign_of_the_competitions_is_named(pipeline, label):
+    assert fine_labels(pipeline, frame_with((LABELS.index(label), 420, 100, 64))) == [label]
+
+
+def test_a_small_frame_is_searched_at_full_size(pipeline):
+    small = cv2.resize(frame_with((STOP, 440, 120, 22)), (320, 240), interpolation=cv2.INTER_AREA)
+    assert next(pipeline.process(small)).urgent
 
 
 def test_a_crop_past_the_edge_keeps_the_sign_centred():

@@ -91,7 +91,8 @@ def test_the_demo_stops_the_car_and_leaves_a_bag_and_a_report(tmp_path):
     assert (
         output.index('guard: LIMITED')
         < output.index('guard: STOPPED (stop)')
-        < output.index('Stopping distance')
+        < output.index('guard: STOPPED (red_light)')
+        < output.index('ok     Stood for')
     )
     (folder,) = (tmp_path / 'out').iterdir()
     report = json.loads((folder / 'report.json').read_text())

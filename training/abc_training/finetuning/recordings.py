@@ -69,7 +69,7 @@ def _readable(path: Path, topic: str | None) -> Iterator[tuple[Frame, Picture]]:
     good, faults = 0, []
     for frame in read_frames(path, topic=topic):
         try:
-            check_searchable(picture := frame.picture(), needs_colour=False)
+            check_searchable(picture := frame.picture())
         except FrameError as error:
             faults.append(str(error) if frame.name in str(error) else f'{frame.name}: {error}')
             if frame.file:

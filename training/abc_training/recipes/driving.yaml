@@ -3,7 +3,8 @@ hierarchy: ../hierarchies/driving.yaml  # relative to this file
 seed: 0
 validation_share: 0.07        # of each GTSRB class's tracks, and at least one
 clutter: [cifar100, grocery]  # data sets with no signs in them
-grey_share: 0.11              # of the pictures; with 0, the model refuses grey frames
+grey_share: 0.11              # of the pictures are grey
+needs_colour: true            # refuse grey frames: the model still misses no-entry signs in them
 
 proposer:
   stem: patches         # 4x4 pixels at a time, all in int8; or "pixels"
@@ -33,9 +34,9 @@ classifier:
 
 # Chosen on the track benchmark.
 thresholds:
-  proposal: 0.35        # a candidate is cropped
-  sign: 0.8             # a crop is a sign, and not background
-  urgent: 0.98          # level 1 says urgent
+  proposal: 0.33        # a candidate is cropped
+  sign: 0.6             # a crop is a sign, and not background
+  urgent: 0.92          # level 1 says urgent
   label: 0.6            # any other label is given instead of "unknown"
   tracked: 0.4          # a crop is still the sign that was tracked there
-  proposal_weight: 0.5  # how far the proposer's log odds count beside stage 1's
+  proposal_weight: 1.0  # how far the proposer's log odds count beside stage 1's

@@ -28,6 +28,7 @@ class Recipe(Section):
     thresholds: Thresholds
     clutter: tuple[Literal['cifar100', 'grocery'], ...] = ('cifar100',)
     grey_share: float = Field(0, ge=0, le=1)
+    needs_colour: bool = True
 
 
 def load_recipe(path: Path) -> tuple[Recipe, Hierarchy]:

@@ -71,7 +71,7 @@ class Run:
                 self._recipe.classifier.crop_size,
                 CROP_MARGIN,
                 SMALL_FRAME,
-                needs_colour=not self._recipe.grey_share,
+                self._recipe.needs_colour,
             ),
             self._recipe.thresholds,
             rejects_background=True,
