@@ -11,7 +11,7 @@ from abc_perception.pipeline import Pipeline
 # Humble always checks the types of message fields. This makes later releases do so too.
 os.environ['ROS_PYTHON_CHECK_FIELDS'] = '1'
 
-# A run in the background, or under nohup, would pass its ignored signals on to the nodes under test.
+# A run in the background or under nohup would pass its ignored signals on to the nodes.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 signal.signal(signal.SIGHUP, signal.SIG_DFL)
 

@@ -15,6 +15,8 @@ from abc_perception.braking.target import Target
 _CRAWL_SPEED = 0.12
 """A ramp ends no slower than this, since few motors turn at less."""
 _NEAR_ENOUGH_M = 0.15
+_SURELY_PAST_M = 0.15
+"""Creeping goes on this far, since a sign's place is known only to within some centimetres."""
 _SAME_STOP_M = 0.35
 _FAR_TOO_EARLY_M = 0.5
 _SETTLING_S, _SETTLING_UNMEASURED_S = 0.15, 0.4
@@ -187,7 +189,7 @@ class Encounter:
         is_near, is_known = room <= _NEAR_ENOUGH_M, known.place.depth.is_known
         if action == Action.CREEP:
             ahead = known.place.likely if is_known else known.place.nearest
-            if ahead <= 0 and known.evidence.missed_s >= settings.creep_time_s:
+            if ahead <= -_SURELY_PAST_M and known.evidence.missed_s >= settings.creep_time_s:
                 return Phase.SERVED
             is_there = room <= 0 or (is_near and self.phase == Phase.CREEPING)
             return Phase.CREEPING if is_there else Phase.APPROACHING

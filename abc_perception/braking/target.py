@@ -62,4 +62,6 @@ class Target:
 
     def _is_near_sign(self, line: float) -> bool:
         place, ahead = self._known.place, line - self._car.pose.travel
-        return place.nearest - _LINE_BEFORE_M <= ahead <= place.farthest + _LINE_BEHIND_M
+        # A far light's size leaves open that it is near. It must not take a nearer sign's line.
+        start = place.likely if self._known.is_light else place.nearest
+        return start - _LINE_BEFORE_M <= ahead <= place.farthest + _LINE_BEHIND_M

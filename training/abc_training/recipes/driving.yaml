@@ -36,7 +36,7 @@ classifier:
 thresholds:
   proposal: 0.33        # a candidate is cropped
   sign: 0.6             # a crop is a sign, and not background
-  urgent: 0.92          # level 1 says urgent
+  urgent: 0.975         # level 1 says urgent
   label: 0.6            # any other label is given instead of "unknown"
   tracked: 0.4          # a crop is still the sign that was tracked there
-  proposal_weight: 1.0  # how far the proposer's log odds count beside stage 1's
+  proposal_weight: 0.5  # how far the proposer's log odds count beside stage 1's
