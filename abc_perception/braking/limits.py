@@ -46,7 +46,14 @@ class SpeedLimits:
                 if known.evidence.is_gone(settings) and known.place.farthest <= 0:
                     self.passed, self._passed_seen = limit, known.last_seen
                 elif limit:
-                    ahead.append((limit, 0 if known.is_in_range else known.place.nearest))
+                    # The worst case for a sign that hasn't grown yet slows the car too early.
+                    place = known.place
+                    distance = (
+                        place.nearest
+                        if place.depth.is_known
+                        else (place.nearest + place.likely) / 2
+                    )
+                    ahead.append((limit, 0 if known.is_in_range else distance))
         limits = [(self.passed, 0.0), *ahead] if self.passed else ahead
         reached = (limit for limit, distance in limits if distance <= settings.stop_distance_m)
         self.binding = min(reached, key=lambda limit: limit.value, default=None)
