@@ -95,10 +95,13 @@ class _Residual(nn.Module):
             *_activation(outputs),
             nn.Conv2d(outputs, outputs, 3, 1, 1, bias=False),
         )
-        self.shortcut = nn.Conv2d(inputs, outputs, 1, 2) if stride > 1 else nn.Identity()
+        self.shortcut = nn.Conv2d(inputs, outputs, 1) if stride > 1 else nn.Identity()
+        self._stride = stride
 
     def forward(self, features: Tensor) -> Tensor:
-        total: Tensor = self.shortcut(features) + self.body(features)
+        # The backward pass of a narrow, strided 1x1 convolution corrupts memory on AVX2 CPUs.
+        sampled = features[..., :: self._stride, :: self._stride] if self._stride > 1 else features
+        total: Tensor = self.shortcut(sampled) + self.body(features)
         return total
 
 
