@@ -8,6 +8,7 @@ from abc_perception.braking.actions import Action, lamp_colour
 from abc_perception.braking.decision import Decision
 from abc_perception.braking.known_sign import KnownSign
 from abc_perception.braking.motion import Motion
+from abc_perception.braking.place import SURELY_PAST_M
 from abc_perception.braking.ramp import braking_distance, ramp_speed
 from abc_perception.braking.settings import BrakeSettings
 from abc_perception.braking.target import Target
@@ -15,8 +16,6 @@ from abc_perception.braking.target import Target
 _CRAWL_SPEED = 0.12
 """A ramp ends no slower than this, since few motors turn at less."""
 _NEAR_ENOUGH_M = 0.15
-_SURELY_PAST_M = 0.15
-"""Creeping goes on this far, since a sign's place is known only to within some centimetres."""
 _SAME_STOP_M = 0.35
 _FAR_TOO_EARLY_M = 0.5
 _SETTLING_S, _SETTLING_UNMEASURED_S = 0.15, 0.4
@@ -189,7 +188,7 @@ class Encounter:
         is_near, is_known = room <= _NEAR_ENOUGH_M, known.place.depth.is_known
         if action == Action.CREEP:
             ahead = known.place.likely if is_known else known.place.nearest
-            if ahead <= -_SURELY_PAST_M and known.evidence.missed_s >= settings.creep_time_s:
+            if ahead <= -SURELY_PAST_M and known.evidence.missed_s >= settings.creep_time_s:
                 return Phase.SERVED
             is_there = room <= 0 or (is_near and self.phase == Phase.CREEPING)
             return Phase.CREEPING if is_there else Phase.APPROACHING

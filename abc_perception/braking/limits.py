@@ -8,6 +8,7 @@ from abc_perception.braking.actions import ACTIONS, LIFT
 from abc_perception.braking.decision import Decision
 from abc_perception.braking.known_sign import KnownSign
 from abc_perception.braking.motion import Motion
+from abc_perception.braking.place import SURELY_PAST_M
 from abc_perception.braking.ramp import ramp_speed
 from abc_perception.braking.settings import BrakeSettings
 from abc_perception.results import Sign
@@ -43,7 +44,7 @@ class SpeedLimits:
                 limit = None
                 if belief.entry != LIFT:
                     limit = Limit(float(belief.entry), belief.label, known.track_id, known.sighting)
-                if known.evidence.is_gone(settings) and known.place.farthest <= 0:
+                if known.evidence.is_gone(settings) and known.place.farthest <= -SURELY_PAST_M:
                     self.passed, self._passed_seen = limit, known.last_seen
                 elif limit:
                     # The worst case for a sign that hasn't grown yet slows the car too early.

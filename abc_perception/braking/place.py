@@ -10,6 +10,8 @@ from abc_perception.braking.motion import Motion, Pose
 from abc_perception.braking.ranging import Depth, Ranging
 from abc_perception.results import Sign
 
+SURELY_PAST_M = 0.15
+"""The car speeds up only this far past a sign, whose place is known to some centimetres."""
 _SMALLEST_SIGN_M, _LARGEST_SIGN_M = 0.06, 0.15
 _LONGEST_FOCAL, _USUAL_FOCAL = 0.87, 0.58
 """In frame widths. The longest is that of a 60° lens."""
