@@ -78,9 +78,8 @@ class Bundle:
 
     def graph(self, name: str, device: str) -> bytes:
         """Return a network's graph: on a CPU its int8 copy, if any, which GPUs can't run."""
-        return (device.lower() == 'cpu' and self.networks.get(int8_file(name))) or self.networks[
-            name
-        ]
+        has_int8 = device.lower() == 'cpu' and int8_file(name) in self.networks
+        return self.networks[int8_file(name) if has_int8 else name]
 
     @classmethod
     def load(cls, path: Path | str = '') -> Bundle:

@@ -23,7 +23,7 @@ from abc_perception.vision.tracking import Track, Tracker
 
 MAX_CROPS = 128
 """It bounds the time to level 1. A frame with more likely signs is refused: any might be a stop."""
-_LEAST_IN_VIEW = 0.7
+LEAST_IN_VIEW = 0.7
 """With more of it cut off by the frame's edge, clutter passes for a sign too easily."""
 _SMALLEST_CANDIDATE = 9
 
@@ -132,7 +132,7 @@ class Pipeline:
     def _is_searched(self, box: Box, width: int, height: int) -> bool:
         return (
             max(box[2] - box[0], box[3] - box[1]) >= _SMALLEST_CANDIDATE
-            and share_inside(box, (0, 0, width, height)) >= _LEAST_IN_VIEW
+            and share_inside(box, (0, 0, width, height)) >= LEAST_IN_VIEW
             and self.options.covers(box, (width, height))
         )
 

@@ -12,7 +12,7 @@ from abc_perception.evaluation.offline import answered
 from abc_perception.evaluation.scoring import Scorer
 from abc_perception.frames.sources import Frame
 from abc_perception.hierarchy import Hierarchy
-from abc_perception.pipeline import Pipeline
+from abc_perception.pipeline import LEAST_IN_VIEW, Pipeline
 from abc_perception.results import Sign
 from abc_perception.vision.boxes import share_inside
 from abc_training.data.labels import BACKGROUND
@@ -20,7 +20,6 @@ from abc_training.data.scenes import Scene
 from abc_training.finetuning.material import Part
 
 Scores = dict[str, Share]
-_LEAST_IN_VIEW = 0.7
 
 
 def signs_in(pipeline: Pipeline, pictures: Iterable[Picture]) -> Iterator[tuple[Sign, ...]]:
@@ -79,7 +78,7 @@ def _truth(scene: Scene, labels: Sequence[str]) -> list[TrueSign]:
     return [
         TrueSign(labels[class_id], box)
         for box, class_id in zip(scene.boxes.tolist(), scene.labels.tolist(), strict=True)
-        if class_id >= 0 and share_inside(box, frame) >= _LEAST_IN_VIEW
+        if class_id >= 0 and share_inside(box, frame) >= LEAST_IN_VIEW
     ]
 
 

@@ -12,6 +12,7 @@ from tqdm import tqdm
 
 from abc_perception.arrays import Array, Boxes, Picture
 from abc_perception.bundle import Bundle, stage_file
+from abc_perception.pipeline import LEAST_IN_VIEW
 from abc_perception.vision.boxes import centres, iou, share_inside, sizes
 from abc_perception.vision.crops import cut_crops
 from abc_perception.vision.proposer import propose
@@ -27,7 +28,6 @@ STORED_SIZE = 48
 """Larger than the network's input, so that augmentation doesn't blur."""
 _FITS, _MISSES = 0.45, 0.15
 """The overlaps with a sign above which a box shows it, and below which it is background."""
-_LEAST_IN_VIEW = 0.7
 _HARD, _EASY_SHARE = 0.1, 0.04
 
 
@@ -107,7 +107,7 @@ def label_candidates(candidates: Boxes, scene: Scene) -> tuple[Array, Array]:
         offsets[fits, :2] = (centres(true) - centres(cropped)) / sizes(cropped)
         offsets[fits, 2:] = np.log(sizes(true) / sizes(cropped))
     frame = 0, 0, *scene.picture.shape[1::-1]
-    labels[[share_inside(box, frame) < _LEAST_IN_VIEW for box in candidates.tolist()]] = AMBIGUOUS
+    labels[[share_inside(box, frame) < LEAST_IN_VIEW for box in candidates.tolist()]] = AMBIGUOUS
     return labels, offsets
 
 
