@@ -1,6 +1,6 @@
 """Find sign candidates with a small centre-heatmap network on an image pyramid.
 
-The network knows signs of about 6 to 50 pixels. It sees the frame at 1/2, 1/8 ... of its size,
+The network knows signs of about 6 to 60 pixels. It sees the frame at 1/2, 1/8 ... of its size,
 which covers everything from 12 pixels up for 7% more work than the first scale alone. A small
 frame's pyramid starts at its full size.
 """

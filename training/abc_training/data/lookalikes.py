@@ -190,14 +190,21 @@ def _wrong_colour(canvas: Canvas, rng: np.random.Generator, style: Style) -> Non
 
 
 def _vehicle(canvas: Canvas, rng: np.random.Generator, style: Style) -> list[Lamp]:
+    """Paint a car or a van from behind. On red, its number plate resembles no entry's bar."""
     paint = style.red if rng.random() < 0.7 else any_colour(rng)
-    roof, waist = rng.uniform(0.5, 0.9), rng.uniform(-0.3, 0.1)
-    for x in (-0.7, 0.7):
-        canvas.dot(x, 0.75, 0.24, style.black)
+    roof, waist = min(rng.uniform(0.5, 1.2), 0.95), rng.uniform(-0.3, 0.1)
+    for x in np.array([-1, 1]) * rng.uniform(0.55, 0.75):
+        canvas.dot(x, 0.78, rng.uniform(0.12, 0.22), style.black)
     canvas.fill([-roof, -0.9, roof, -0.9, 0.95, waist, 0.95, 0.7, -0.95, 0.7, -0.95, waist], paint)
-    window = style.black if rng.random() < 0.6 else style.white
-    canvas.fill([0.1 - roof, -0.75, roof - 0.1, -0.75, 0.8, waist, -0.8, waist], window)
-    canvas.fill(rectangle(rng.uniform(0.2, 0.5), 0.09) + (0, rng.uniform(0.2, 0.55)), style.white)
+    glass, pillar = rng.uniform(20, 240) if rng.random() < 0.4 else rng.uniform(20, 110), 0.15
+    canvas.fill(
+        [pillar - roof, -0.7, roof - pillar, -0.7, 0.78, waist, -0.78, waist],
+        (glass + rng.uniform(0, 25), glass + rng.uniform(0, 10), glass),
+    )
+    plate = rectangle(rng.uniform(0.2, 0.5), rng.uniform(0.06, 0.12))
+    canvas.fill(plate + (0, rng.uniform(0.25, 0.55)), style.white)
+    if style.sometimes(0.4):
+        return []
     lamps = [Lamp(x, 0.25, 0.13, style.red) for x in (-0.75, 0.75)]
     for lamp in lamps:
         canvas.dot(lamp.x, lamp.y, lamp.radius, any_colour(rng))
@@ -220,7 +227,6 @@ def _scribble(canvas: Canvas, rng: np.random.Generator, style: Style) -> None:
 
 
 _PAINTERS = (
-    *(_panel, _lamp, _logo, _scribble) * 2,
-    *(_dark_light, _ball, _price_star, _ring, _back, _carton, _stripes, _figure),
-    *(_wrong_colour, _wrong_colour, _vehicle, draw_tag),
+    *(_panel, _lamp, _logo, _scribble, _wrong_colour, _vehicle) * 2,
+    *(_dark_light, _ball, _price_star, _ring, _back, _carton, _stripes, _figure, draw_tag),
 )

@@ -137,7 +137,7 @@ class SceneMaker:
             if grey and sprite.needs_colour:
                 continue
             if sprite.name in LIGHTS:  # They are narrow, so they must be taller to be seen.
-                side = max(side, rng.uniform(17, 40))
+                side = max(1.3 * side, rng.uniform(17, 40))
             placed.append((sprite, Placement(scene.picture, centre, side, rng)))
             taken = np.vstack([taken, room])
         for sprite, placement in placed:

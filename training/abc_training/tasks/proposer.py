@@ -13,9 +13,9 @@ from abc_training.data.labels import BACKGROUND
 from abc_training.data.scenes import SIDE, SceneMaker
 from abc_training.engine import ranks
 
-_OWN_SIZES = (5.5, 50)
+_OWN_SIZES = (5.5, 60)
 """Signs of these sizes must be found. Those up to `_TOO_LARGE` may be; the next scale has them."""
-_TOO_LARGE = 70
+_TOO_LARGE = 80
 _WINDOW = 112
 _MOST_SIGNS = 16
 _DISTILLATION, _LEAST_WEIGHT = 2.0, 0.002
