@@ -85,12 +85,9 @@ class Pipeline:
         if not tracked:
             check_has_features(frame)
         signs = [
-            self._labelled(
-                self._located(sighting.box, track, size, lens),
-                track,
-                sighting.probabilities,
-                0,
-                thresholds,
+            Sign(
+                *self._label(track, sighting.probabilities, 0, thresholds, was_urgent=False),
+                *self._place(sighting.box, track, size, lens),
             )
             for sighting, track in tracked
         ]
@@ -102,7 +99,12 @@ class Pipeline:
                 outputs = self._stages[index](features)
                 rows, features = outputs[0].tolist(), outputs[-1]
                 signs = [
-                    self._labelled(sign, track, row, index, thresholds)
+                    Sign(
+                        *self._label(track, row, index, thresholds, was_urgent=sign.urgent),
+                        sign.box,
+                        track.id,
+                        sign.distance,
+                    )
                     for sign, (_, track), row in zip(signs, tracked, rows, strict=True)
                 ]
             yield LevelResult(index + 1, self.level_count, tuple(signs), size)
@@ -147,26 +149,29 @@ class Pipeline:
         )
         return sightings_of(candidates, outputs, self.bundle.hierarchy.levels[0], thresholds)
 
-    def _located(self, box: Box, track: Track, size: tuple[int, int], lens: Lens | None) -> Sign:
-        """Return a sign with a place and no label yet."""
+    def _place(
+        self, box: Box, track: Track, size: tuple[int, int], lens: Lens | None
+    ) -> tuple[tuple[int, int, int, int], int, float]:
+        """Return a sign's box in whole pixels, its track id and its distance."""
         x1, y1, x2, y2 = (
             min(max(round(value), 0), end) for value, end in zip(box, size * 2, strict=True)
         )
         sign_size = self.options.sign_size_m
         distance = lens.distance_to(box, size, sign_size) if lens and sign_size else math.nan
-        return Sign(UNKNOWN, -1, 0, False, (x1, y1, x2, y2), track.id, distance)
+        return (x1, y1, x2, y2), track.id, distance
 
-    def _labelled(
+    def _label(
         self,
-        sign: Sign,
         track: Track,
         probabilities: list[float],
         index: int,
         thresholds: Thresholds,
-    ) -> Sign:
-        """Give a sign this level's best label if that is sure, or else the one it last had.
+        *,
+        was_urgent: bool,
+    ) -> tuple[str, int, float, bool]:
+        """Return this level's best label if that is sure, or else the one that the sign last had.
 
-        With neither, it is `unknown` and keeps its urgency.
+        With neither, it is `unknown` and keeps its urgency. Its id, confidence and urgency follow.
         """
         level = self.bundle.hierarchy.levels[index]
         class_id = probabilities.index(max(probabilities))
@@ -177,17 +182,12 @@ class Pipeline:
         elif (
             known is not None
             and probabilities[known] >= thresholds.tracked
-            and (level.urgent[known] or not sign.urgent)  # A light may have turned red since.
+            and (level.urgent[known] or not was_urgent)  # A light may have turned red since.
         ):
             class_id = known
         else:
-            return Sign(
-                UNKNOWN, -1, probabilities[class_id], sign.urgent, sign.box, track.id, sign.distance
-            )
-        label, confidence = level.labels[class_id], probabilities[class_id]
-        return Sign(
-            label, class_id, confidence, level.urgent[class_id], sign.box, track.id, sign.distance
-        )
+            return UNKNOWN, -1, probabilities[class_id], was_urgent
+        return level.labels[class_id], class_id, probabilities[class_id], level.urgent[class_id]
 
     def _classify_crop(self, picture: Picture) -> Iterator[LevelResult]:
         """Take the picture for one sign, and give each level's best label, however unsure."""

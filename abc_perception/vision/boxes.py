@@ -1,6 +1,6 @@
 """Geometry of axis-aligned boxes."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Protocol, TypeVar
 
 import numpy as np
@@ -75,11 +75,13 @@ def coincide(box: Box, other: Box) -> bool:
     return 1 / share_inside(box, other) + 1 / share_inside(other, box) - 1 < 1 / _SAME_THING_IOU
 
 
-def distinct(things: Iterable[Boxed]) -> list[Boxed]:
-    """Drop each thing whose box coincides with that of an earlier one."""
+def distinct(
+    things: Iterable[Boxed], is_same: Callable[[Box, Box], bool] = coincide
+) -> list[Boxed]:
+    """Drop each thing whose box is the same as that of an earlier one."""
     kept: list[Boxed] = []
     for thing in things:
         box = thing.box
-        if not any(coincide(box, other.box) for other in kept):
+        if not any(is_same(box, other.box) for other in kept):
             kept.append(thing)
     return kept

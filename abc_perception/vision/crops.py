@@ -24,11 +24,17 @@ def cut_crops(frame: Picture, boxes: Sequence[Box], *, size: int, margin: float)
     for index, (x1, y1, x2, y2) in enumerate(boxes):
         width, height = (max(round(side * (1 + 2 * margin)), 1) for side in (x2 - x1, y2 - y1))
         left, top = round((x1 + x2 - width) / 2), round((y1 + y2 - height) / 2)
-        if left < 0 or top < 0 or left + width > frame.shape[1] or top + height > frame.shape[0]:
-            rows = np.arange(top, top + height).clip(0, frame.shape[0] - 1)
-            columns = np.arange(left, left + width).clip(0, frame.shape[1] - 1)
-            patch = frame.take(rows, axis=0).take(columns, axis=1)
-        else:
-            patch = frame[top : top + height, left : left + width]
+        rows, above, below = _within(top, height, frame.shape[0])
+        columns, before, after = _within(left, width, frame.shape[1])
+        patch = frame[rows, columns]
+        if above or below or before or after:
+            patch = cv2.copyMakeBorder(patch, above, below, before, after, cv2.BORDER_REPLICATE)
         crops[index] = resize_crop(patch, size)
     return crops
+
+
+def _within(start: int, length: int, end: int) -> tuple[slice, int, int]:
+    """Return the part of a stretch that lies in 0 to `end`, and what is missing on either side."""
+    first = min(max(start, 0), end - 1)
+    last = max(min(start + length, end), first + 1)
+    return slice(first, last), max(first - start, 0), max(start + length - last, 0)

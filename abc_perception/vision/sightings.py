@@ -7,7 +7,7 @@ from typing import NamedTuple
 from abc_perception.arrays import Array, Box
 from abc_perception.bundle import Thresholds
 from abc_perception.hierarchy import Level
-from abc_perception.vision.boxes import distinct, is_part_of
+from abc_perception.vision.boxes import coincide, distinct, has_centre_in, is_part_of
 from abc_perception.vision.proposer import Candidate
 
 _EDGE_ON = 0.22
@@ -54,10 +54,16 @@ def sightings_of(
     if len(found) < 2:
         return found
     found = distinct(
-        sorted(found, key=lambda sighting: (not sighting.clear, -sum(sighting.probabilities)))
+        sorted(found, key=lambda sighting: (not sighting.clear, -sum(sighting.probabilities))),
+        _share_a_centre,
     )
     wholes = [sighting.box for sighting in found if sighting.clear]
     return [s for s in found if not any(is_part_of(s.box, whole) for whole in wholes)]
+
+
+def _share_a_centre(box: Box, other: Box) -> bool:
+    """Two signs never stand so close, but one sign's boxes may overlap too little to coincide."""
+    return coincide(box, other) or (has_centre_in(box, other) and has_centre_in(other, box))
 
 
 def _refined(box: Box, offsets: Sequence[float]) -> Box:

@@ -13,8 +13,10 @@ FORGET_AFTER = 1.0
 
 _ESTABLISHED = 2
 """After this many clear sightings, a sign is looked for and a faint sighting of it counts."""
-_MAX_SHIFT = 1.5
+_MAX_SHIFT, _MAX_SHIFT_AFTER_SWING = 1.5, 4.0
 """How far from its expected place a sign may turn up, in sign sizes."""
+_SWING_SPEED = 20
+"""In sign sizes a second. A fast turn blurs a sign away, and it comes back somewhere else."""
 _MAX_FAINT_SHIFT = 0.5
 _MAX_GROWTH = math.log(1.7)
 _OTHER_KIND_COST = 0.7
@@ -39,6 +41,11 @@ class Track:
         x1, y1, x2, y2 = self.box
         return x1 + shift.real, y1 + shift.imag, x2 + shift.real, y2 + shift.imag
 
+    def max_shift(self, now: float) -> float:
+        if self.clear_sightings < _ESTABLISHED:
+            return _MAX_SHIFT
+        return min(max(_SWING_SPEED * (now - self.seen), _MAX_SHIFT), _MAX_SHIFT_AFTER_SWING)
+
     def cost_of(self, sighting: Sighting, now: float) -> float:
         """Say how unlike this sign a sighting is. Infinity means that it is another."""
         size, new_size = _size(self.box), _size(sighting.box)
@@ -49,7 +56,7 @@ class Track:
         )
         growth, other_kind = abs(math.log(new_size / size)), sighting.urgent != self.urgent
         if sighting.clear:
-            fits = shift <= _MAX_SHIFT
+            fits = shift <= (_MAX_SHIFT if other_kind else self.max_shift(now))
         else:
             fits = (
                 shift <= _MAX_FAINT_SHIFT
@@ -127,7 +134,7 @@ class Tracker:
         centres = [_centre(sighting.box) for sighting in sightings]
         for track in self._tracks:
             # Nothing farther off can match, so a crowded frame need not price every pair.
-            reach = _MAX_SHIFT * math.exp(_MAX_GROWTH) * _size(track.box)
+            reach = track.max_shift(now) * math.exp(_MAX_GROWTH) * _size(track.box)
             reach, own = reach + abs(track.velocity) * (now - track.seen), _centre(track.box)
             for place, centre in enumerate(centres):
                 if (

@@ -43,6 +43,11 @@ def test_one_sign_is_sighted_once_and_a_faint_box_hides_no_clear_one():
     assert [sighting.box for sighting in found if sighting.clear] == [BOX]
 
 
+def test_boxes_that_hold_each_others_centres_are_one_sign():
+    assert len(read((BOX, 0, 0.99), ((112, 112, 152, 152), 0, 0.98))) == 1
+    assert len(read((BOX, 0, 0.99), ((100, 135, 140, 175), 0, 0.98))) == 2
+
+
 @given(st.floats(-4, 4), st.floats(0, 1), st.floats(0, 2), st.floats(0, 1))
 def test_more_evidence_never_loses_a_sign(odds, urgent, more_odds, more):
     weaker = [s.clear for s in read((BOX, odds, urgent))]

@@ -75,3 +75,9 @@ def test_faint_sightings_alone_do_not_keep_a_sign_for_good():
         bool(ids(tracker, [box(106, 100, 30, clear=False)], step / 10)) for step in range(1, 30)
     ]
     assert kept == [step / 10 <= FORGET_AFTER for step in range(1, 30)]
+
+
+def test_a_sign_that_a_swing_blurred_away_keeps_its_id_farther_off():
+    assert ids(seen_clearly(5), [box(30, 100, 30)], 10 / 30) == [1]
+    assert ids(seen_clearly(5), [box(30, 100, 30)], 5 / 30) == [2]
+    assert ids(seen_clearly(5), [box(30, 100, 30, urgent=False)], 10 / 30) == [2]

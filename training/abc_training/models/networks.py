@@ -16,11 +16,26 @@ _LOCATOR_CHANNELS = 16
 class Standardise(nn.Module):
     """Give each crop zero mean and unit contrast, so that exposure doesn't matter."""
 
+    def __init__(self, side: int) -> None:
+        super().__init__()
+        self.side = side
+
     def forward(self, crops: Tensor) -> Tensor:
         """Return channels-first floats."""
-        pixels = crops.float().permute(0, 3, 1, 2)
-        centred = pixels - pixels.mean((1, 2, 3), keepdim=True)
-        return centred / ((centred * centred).mean((1, 2, 3), keepdim=True) + 9).sqrt()
+        pixels = crops.float()
+        shape = [self.side, self.side, 3]
+        return nn.functional.layer_norm(pixels, shape, eps=9).permute(0, 3, 1, 2)
+
+
+class _OverAllPlaces(nn.Module):
+    """Give features a height and width of 1. `Unflatten` would export as five operators."""
+
+    def __init__(self, channels: int) -> None:
+        super().__init__()
+        self.channels = channels
+
+    def forward(self, features: Tensor) -> Tensor:
+        return features.reshape(-1, self.channels, 1, 1)
 
 
 class Proposer(nn.Module):
@@ -62,7 +77,7 @@ def build_classifier(recipe: ClassifierRecipe, hierarchy: Hierarchy) -> AbcNetwo
     for index, (plan, level) in enumerate(zip(recipe.stages, hierarchy.levels, strict=True)):
         trunk = _convolutions(channels, plan.trunk)
         if index == 0:
-            trunk.insert(0, Standardise())
+            trunk.insert(0, Standardise(side))
         channels, side = _shape_after(plan.trunk, channels, side)
         exit_channels, exit_side = _shape_after(plan.branch, channels, side)
         branch = nn.Sequential(
@@ -75,7 +90,7 @@ def build_classifier(recipe: ClassifierRecipe, hierarchy: Hierarchy) -> AbcNetwo
         )
         feedback = None
         if recipe.feedback and index < len(recipe.stages) - 1:
-            feedback = nn.Sequential(nn.Linear(plan.hidden, channels), nn.Unflatten(1, (-1, 1, 1)))
+            feedback = nn.Sequential(nn.Linear(plan.hidden, channels), _OverAllPlaces(channels))
         head = nn.Linear(plan.hidden, len(level.labels) + (index == 0))
         locator = _locator(channels, side) if recipe.refines_boxes and index == 0 else None
         stages.append(Stage(trunk, branch, head, feedback, locator))
