@@ -9,6 +9,9 @@ from abc_perception.frames.sources import Frame
 
 _LISTS_ITS_FRAMES = ('.mp4', '.m4v', '.mov')
 """For other containers, the stated number of frames is really the duration times the rate."""
+_COUNTS_FROM_TIME_ZERO = ('.mkv', '.webm')
+_PRESENTATION_TIME = 71
+"""`cv2.CAP_PROP_PTS`, in frames. Older builds lack the name, and answer with no time."""
 _SPARE_SECONDS = 0.5
 """A sound track may outlast the pictures. Only AVI states the duration of the pictures alone."""
 _LONGEST_GAP_FRAMES = 10
@@ -23,6 +26,8 @@ def video_damage(path: Path, last: Frame | None) -> str | None:
     stated, rate = capture.get(cv2.CAP_PROP_FRAME_COUNT), capture.get(cv2.CAP_PROP_FPS)
     if stated <= 0 and suffix == '.avi':
         return f'{path} was never finished, so its end may be missing'
+    if suffix in _COUNTS_FROM_TIME_ZERO and 0 < (unfilmed := _first_frame_place(path)) < stated:
+        stated -= unfilmed
     if (frames_read := last.number + 1) >= stated:
         return None
 
@@ -39,6 +44,12 @@ def video_damage(path: Path, last: Frame | None) -> str | None:
     if is_whole:
         return None
     return f'{path} is cut or damaged: {frames_read} of its {stated:.0f} frames could be read'
+
+
+def _first_frame_place(path: Path) -> float:
+    capture = cv2.VideoCapture(str(path.absolute()))
+    capture.grab()
+    return capture.get(_PRESENTATION_TIME)
 
 
 def _frame_times(capture: cv2.VideoCapture) -> list[float]:

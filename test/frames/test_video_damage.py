@@ -30,7 +30,13 @@ def damage(path):
 
 @pytest.mark.parametrize(
     ('name', 'numbers'),
-    [('a.mp4', EVERY_FRAME), ('a.mp4', TRIMMED), ('a.mkv', WITH_GAPS), ('a.avi', WITH_GAPS)],
+    [
+        ('a.mp4', EVERY_FRAME),
+        ('a.mp4', TRIMMED),
+        ('a.mkv', WITH_GAPS),
+        ('a.avi', WITH_GAPS),
+        ('a.mkv', range(300, 360)),
+    ],
 )
 def test_a_cut_or_a_hole_is_told_from_trimming_and_an_uneven_rate(tmp_path, name, numbers):
     video = write(tmp_path / name, numbers)
