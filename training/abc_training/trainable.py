@@ -1,5 +1,7 @@
 """Trainable weights on disk, as safetensors: loading them runs no code."""
 
+from collections.abc import Mapping
+from itertools import pairwise
 from pathlib import Path
 
 from safetensors import SafetensorError
@@ -8,7 +10,9 @@ from torch import nn
 
 from abc_perception.bundle import Bundle
 from abc_perception.errors import InputError
+from abc_perception.hierarchy import Hierarchy
 from abc_training.engine.files import new_folder
+from abc_training.models.adaptation import adapt_heads
 from abc_training.models.networks import Proposer, build_classifier
 from abc_training.models.recipes import ClassifierRecipe, ProposerRecipe
 
@@ -16,12 +20,21 @@ WEIGHTS = 'weights.safetensors'
 SHIPPED_WEIGHTS = Path(__file__).parent / 'weights' / 'driving.safetensors'
 
 
-def save_trainable(bundle: Bundle, networks: nn.Module, out: Path) -> None:
+def save_trainable(
+    bundle: Bundle, networks: nn.Module, out: Path, more_files: Mapping[str, bytes] | None = None
+) -> None:
     """Write a bundle into a new folder, with the proposer's and the classifier's weights in it."""
     weights = {name: tensor.contiguous() for name, tensor in networks.state_dict().items()}
     with new_folder(out) as folder:
         bundle.save(folder)
-        (folder / WEIGHTS).write_bytes(save(weights))
+        for name, content in {WEIGHTS: save(weights), **(more_files or {})}.items():
+            (folder / name).write_bytes(content)
+
+
+def lineage(bundle: Bundle) -> list[Hierarchy]:
+    """Return the hierarchy that a bundle was first trained on, and that of each fine-tuning."""
+    earlier = bundle.about.get('earlier_hierarchies', [])
+    return [*map(Hierarchy.from_spec, earlier), bundle.hierarchy]
 
 
 def load_networks(bundle: Bundle, folder: str = '') -> nn.ModuleDict:
@@ -29,18 +42,15 @@ def load_networks(bundle: Bundle, folder: str = '') -> nn.ModuleDict:
     path = Path(folder).expanduser() / WEIGHTS if folder else SHIPPED_WEIGHTS
     if not path.is_file() or 'recipe' not in bundle.about:
         raise InputError(
-            f'{folder} has no trainable weights. Start from the shipped model or one from '
-            '`abc-train bundle`, and give all of your material at once'
+            f'{folder} has no trainable weights. Start from the shipped model, and give all of '
+            'your material at once'
         )
-    recipe = bundle.about['recipe']
-    networks = nn.ModuleDict(
-        {
-            'proposer': Proposer(ProposerRecipe(**recipe['proposer'])),
-            'classifier': build_classifier(
-                ClassifierRecipe(**recipe['classifier']), bundle.hierarchy
-            ),
-        }
-    )
+    recipe, hierarchies = bundle.about['recipe'], lineage(bundle)
+    classifier = build_classifier(ClassifierRecipe(**recipe['classifier']), hierarchies[0])
+    for old, new in pairwise(hierarchies):
+        classifier = adapt_heads(classifier, old, new).network
+    proposer = Proposer(ProposerRecipe(**recipe['proposer']))
+    networks = nn.ModuleDict({'proposer': proposer, 'classifier': classifier})
     try:
         networks.load_state_dict(load_file(path))
     except (SafetensorError, RuntimeError) as error:

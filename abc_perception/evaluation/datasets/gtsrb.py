@@ -1,12 +1,12 @@
 """GTSRB (Stallkamp et al., 2012): cropped signs, in the official or the Kaggle layout."""
 
 import csv
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from abc_perception.errors import InputError
-from abc_perception.evaluation.labels.truth import normalise_label
+from abc_perception.evaluation.labels.names import matching_classes
 from abc_perception.hierarchy import Hierarchy
 from abc_perception.sim.artwork.vocabulary import GTSRB_LABELS
 
@@ -42,17 +42,12 @@ def held_out_photos(root: Path) -> list[SignPhoto]:
 def labels_by_id(hierarchy: Hierarchy) -> dict[int, str]:
     """Map GTSRB's ids to a model's fine labels: by name, unless it is numbered as GTSRB is."""
     fine = hierarchy.levels[-1].labels
-    named = {class_id: fine[own] for class_id, own in matching_classes(GTSRB_LABELS, fine).items()}
+    named = {
+        class_id: fine[own] for class_id, own in matching_classes(GTSRB_LABELS, hierarchy).items()
+    }
     if len(fine) == len(GTSRB_LABELS) and all(fine[i] == label for i, label in named.items()):
         return dict(enumerate(fine))
     return named
-
-
-def matching_classes(labels: Sequence[str], others: Sequence[str]) -> dict[int, int]:
-    """Map the id of each class that both lists name to its id in the other."""
-    other_ids = {normalise_label(label): class_id for class_id, label in enumerate(others)}
-    names = enumerate(map(normalise_label, labels))
-    return {class_id: other_ids[name] for class_id, name in names if name in other_ids}
 
 
 def find(root: Path, pattern: str) -> list[Path]:

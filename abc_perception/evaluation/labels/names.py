@@ -1,6 +1,6 @@
 """Match the names in users' files and folders to a model's labels. Every command uses this."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cache
 
 from abc_perception.errors import InputError
@@ -74,6 +74,21 @@ class LabelNames:
 
     def _class_count(self, label: LabelPath) -> int:
         return self._hierarchy.levels[len(label.path) - 1].of_class.count(label.class_id)
+
+
+def matching_classes(labels: Sequence[str], hierarchy: Hierarchy) -> dict[int, int]:
+    """Map the place of each label that the hierarchy has as a class to that class's id.
+
+    Here a number is a name, not an id. Of two labels for one class, the one spelt alike wins.
+    """
+    names, places = LabelNames(hierarchy), {}
+    for place, label in enumerate(labels):
+        found = names.fine_class(label)
+        if found and normalise_label(found.label) == normalise_label(label):
+            places[found.class_id] = place
+        elif found and not normalise_label(label).isdecimal():
+            places.setdefault(found.class_id, place)
+    return {place: class_id for class_id, place in places.items()}
 
 
 def check_renamed(renamed: Mapping[str, str], *hierarchies: Hierarchy) -> None:

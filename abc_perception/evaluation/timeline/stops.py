@@ -16,6 +16,7 @@ _MOST_TRACKS = 16
 
 @dataclass
 class _Track:
+    id: int
     first_frame: int
     last_frame: int
     latest: Observation | None
@@ -53,7 +54,9 @@ class StopList:
         self._latest, number = observation, observation.frame.number
         first = observation.levels.get(1)
         for sign in first.signs if first and self._knows_tracks else ():
-            track = self._tracks.pop(sign.track_id, None) or _Track(number, number, None)
+            track = self._tracks.pop(sign.track_id, None) or _Track(
+                sign.track_id, number, number, None
+            )
             track.last_frame, track.latest = number, observation
             self._tracks[sign.track_id] = track
         for track_id in list(self._tracks)[:-_MOST_TRACKS]:
@@ -92,6 +95,7 @@ class StopList:
                 {
                     'number': number,
                     **span(b.start, b.end, b.last),
+                    'track_id': b.track.id if b.track else None,
                     'frame': b.frame,
                     'frame_number': b.frame_number,
                     'sign_frames': [b.track.first_frame, b.track.last_frame] if b.track else None,

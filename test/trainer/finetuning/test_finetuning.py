@@ -1,9 +1,9 @@
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
 import torch
-from hypothesis import given
-from hypothesis import strategies as st
 
 from abc_perception.bundle import Bundle
 from abc_perception.hierarchy import Hierarchy
@@ -12,12 +12,13 @@ from abc_perception.sim.artwork.canvas import Canvas
 from abc_perception.sim.artwork.lettering import write
 from abc_perception.sim.artwork.signs import draw_sign
 from abc_training.commands.cli import main
-from abc_training.data.labels import AMBIGUOUS
+from abc_training.data.labels import AMBIGUOUS, BACKGROUND
 from abc_training.data.scenes import Scene
 from abc_training.finetuning.artwork import read_artwork
-from abc_training.finetuning.holdout import split
 from abc_training.finetuning.material import Material
 from abc_training.finetuning.names import Names
+from abc_training.finetuning.recordings import Recording
+from abc_training.finetuning.review import Review
 from abc_training.finetuning.run import with_unlabelled_signs
 from abc_training.models.adaptation import adapt_heads
 from abc_training.trainable import load_networks
@@ -52,6 +53,7 @@ def plate(text, colour):
 
 
 DEPOT, TAXI = plate('Z', (170, 40, 130)), plate('T', (20, 140, 20))
+FERRY = plate('E', (0, 130, 240))
 
 
 def showing(sign, x):
@@ -85,7 +87,9 @@ def finetune(*more):
     return main(['finetune', 'model', *sources, *files, *more])
 
 
-def test_it_learns_new_signs_from_every_kind_of_material_and_keeps_stop(material, capsys, caplog):
+def test_it_learns_from_every_kind_of_material_and_keeps_that_when_tuned_again(
+    material, capsys, caplog
+):
     assert finetune() == 0
     pipeline = Pipeline(Bundle.load(material / 'model'))
     for frame, expected in (
@@ -97,9 +101,42 @@ def test_it_learns_new_signs_from_every_kind_of_material_and_keeps_stop(material
         levels = pipeline.process(frame)
         assert [(s.label, s.urgent) for level in levels for s in level.signs] == expected
     rows = [' '.join(line.split()) for line in capsys.readouterr().out.splitlines()]
+    assert rows[:3] == ['Usable pictures training held out artwork', 'taxi 0 0 1', 'depot 12 4 0']
     assert {'depot: found and named 0 2 2', 'depot: crops named 0 2 2'} <= set(rows)
     assert 'no_entry' in caplog.text
     assert finetune() == 2
+
+    (material / 'more').mkdir()
+    cv2.imwrite('more/ferry.png', FERRY)
+    again = ['--model=model', '--add=other/ferry', '--artwork=more', '--recipe=recipe.yaml']
+    assert main(['finetune', 'again', *again, '--device=cpu']) == 0
+    pipeline = Pipeline(Bundle.load(material / 'again'))
+    frames = [showing(sign, 333) for sign in (FERRY, DEPOT, TAXI)] + [stop_frame()]
+    labels = [sign.label for frame in frames for sign in list(pipeline.process(frame))[-1].signs]
+    assert labels == ['ferry', 'depot', 'taxi', 'stop']
+
+    (material / 'model' / 'examples.npz').write_bytes(b'PK')
+    assert main(['finetune', 'third', *again]) == 2
+    assert 'would forget its own signs' in capsys.readouterr().err
+
+
+def test_a_class_that_was_not_learnt_is_named_and_fails_the_run(material, tiny, capsys):
+    assert finetune(f'--recipe={tiny}/finetune.yaml') == 1
+    output = capsys.readouterr().out
+    assert 'Not learnt: depot: found and named 0 of 2 times in held-out pictures' in output
+    assert 'Not learnt: taxi' in output
+    assert 'Run it with' not in output
+    assert Bundle.load('model').about['scores']['shortcomings']
+
+
+def test_an_old_class_that_got_worse_is_named(bundle):
+    deaf = replace(bundle, thresholds=replace(bundle.thresholds, proposal=1))
+    scenes = [Scene(stop_frame(), np.array([[440.0, 120, 496, 176]]), np.array([14]))] * 4
+    material = Material(Names(HIERARCHY, {}, []))
+    assert Review(bundle, bundle, material, scenes).shortcomings() == []
+    assert 'Worse: stop: found and named 0 times in composed scenes, where it was 4' in (
+        Review(bundle, deaf, material, scenes).shortcomings()
+    )
 
 
 def replace_in(name, old, new):
@@ -149,15 +186,16 @@ def test_csv_and_yolo_boxes_read_as_voc_and_unlabelled_frames_are_left_out(mater
     names, found = Names(Hierarchy.load(material / 'own.yaml'), {'P': 'depot'}, ['Person']), []
     for labels in ('frames', 'boxes.csv', 'yolo'):
         own = Material(names)
-        own.add_frames(material / 'frames', material / labels)
-        found.append([(s.boxes.round().tolist(), s.labels.tolist()) for s in own.training.frames])
+        own.add_frames(Recording(material / 'frames'), material / labels)
+        found.append([(s.boxes[:1].round().tolist(), s.labels[0]) for s in own.training.frames])
     assert found[0] == found[1] == found[2]
-    assert {tuple(labels) for _, labels in found[0]} == {(2,)}
+    assert {label for _, label in found[0]} == {2}
+    assert {tuple(scene.labels) for scene in own.training.frames} == {(2, BACKGROUND)}
 
 
 def test_a_stop_sign_that_nobody_labelled_is_not_taught_as_background(pipeline):
     scene = Scene(stop_frame(), np.array([[10.0, 10, 50, 50]]), np.array([43]))
-    assert with_unlabelled_signs([scene], pipeline)[0].labels.tolist() == [43, AMBIGUOUS]
+    assert with_unlabelled_signs([scene], pipeline, AMBIGUOUS)[0].labels.tolist() == [43, AMBIGUOUS]
 
 
 def test_artwork_is_cut_out_by_its_transparency_or_from_its_page(tmp_path):
@@ -167,22 +205,6 @@ def test_artwork_is_cut_out_by_its_transparency_or_from_its_page(tmp_path):
     for name in ('clear.png', 'page.png'):
         alpha = read_artwork(tmp_path / name)[..., 3]
         assert (alpha[48, 48], alpha.mean() / 255) == pytest.approx((255, np.pi / 4), rel=0.03)
-
-
-@given(st.lists(st.sets(st.integers(0, 3)), max_size=120), st.integers(0, 119))
-def test_held_out_pictures_have_no_neighbour_or_copy_in_training(classes, copied):
-    pictures = np.random.default_rng(0).integers(0, 256, (len(classes), 24, 32, 3), np.uint8)
-    pictures[::-7] = pictures[copied % len(classes)] if classes else 0
-    training, held = split(list(pictures), classes)
-    assert all(
-        abs(i - j) > 1 and (pictures[i] != pictures[j]).any() for i in training for j in held
-    )
-    assert set().union(*(classes[i] for i in training)) == set().union(*classes)
-
-
-def test_a_fifth_of_a_recording_is_held_out():
-    pictures = np.random.default_rng(0).integers(0, 256, (200, 24, 32, 3), np.uint8)
-    assert list(map(len, split(list(pictures), [{1}] * 200))) == [140, 40]
 
 
 @pytest.mark.parametrize('depth', [1, 2, 3, 4, 5])

@@ -5,25 +5,31 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from abc_perception.bundle import Bundle
-from abc_perception.commands.options import add_model, add_rename
+from abc_perception.commands.options import add_model, add_mounting, add_rename, mounting_from
 from abc_perception.errors import InputError
+from abc_perception.evaluation.inputs import Input
 from abc_perception.hierarchy import Hierarchy
 from abc_perception.pipeline import Pipeline
 from abc_training.commands.options import add_training
 from abc_training.engine import ranks
-from abc_training.engine.files import check_is_new, new_folder
+from abc_training.engine.files import check_is_new
 from abc_training.engine.sections import read_section
-from abc_training.finetuning.comparison import held_out_scores, scene_scores, signs_in, table
+from abc_training.finetuning.additions import with_classes
+from abc_training.finetuning.comparison import signs_in
+from abc_training.finetuning.examples import EXAMPLES, Examples
+from abc_training.finetuning.false_brakes import false_signs
 from abc_training.finetuning.material import Material
 from abc_training.finetuning.names import Names
 from abc_training.finetuning.recipe import FINETUNE_RECIPE, FinetuneRecipe
+from abc_training.finetuning.recordings import Recording
+from abc_training.finetuning.review import Review
 from abc_training.finetuning.run import Finetuning
 from abc_training.models.adaptation import kept_classes
-from abc_training.trainable import load_networks
+from abc_training.trainable import lineage, load_networks, save_trainable
 
+FELL_SHORT = 1
+_SOURCES = ('crops', 'frames', 'artwork', 'empty', 'false-brake')
 _COMPOSED_SCENES = 400
 _log = logging.getLogger(__name__)
 
@@ -31,6 +37,22 @@ _log = logging.getLogger(__name__)
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument('out', type=Path, metavar='OUT', help="the new bundle's folder")
     parser.add_argument('--hierarchy', type=Path, help="YAML (default: the starting model's)")
+    parser.add_argument(
+        '--add',
+        default=[],
+        action='extend',
+        nargs='+',
+        metavar='GROUP/NAME',
+        help='a new class, like speed_limit/speed_limit_25',
+    )
+    parser.add_argument(
+        '--false-brake',
+        default=[],
+        action='append',
+        nargs=2,
+        metavar=('BAG', 'STOP'),
+        help="ignore the cause of a stop: its number in evaluate's report, or seconds like 8-9.5",
+    )
     for name, metavar, meaning in (
         ('crops', 'FOLDER', 'a folder of crops for each class'),
         ('artwork', 'PATH', 'a picture named after its class, or a folder of them'),
@@ -64,6 +86,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help='labels of things that are no signs',
     )
     parser.add_argument('--topic', help="which of a bag's cameras to read")
+    add_mounting(parser)
     add_model(parser)
     parser.add_argument('--recipe', default=FINETUNE_RECIPE, type=Path, help='YAML')
     add_training(parser)
@@ -72,38 +95,49 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     """Check all material, train, write the bundle, and print its scores beside the base's."""
     recipe, base = read_section(FinetuneRecipe, options.recipe), Bundle.load(options.model)
-    networks = load_networks(base, options.model)
+    networks, remembered = load_networks(base, options.model), Examples([], [], [])
+    if lineage(base)[1:]:
+        remembered = Examples.load(Path(options.model).expanduser())
     hierarchy = Hierarchy.load(options.hierarchy) if options.hierarchy else base.hierarchy
+    hierarchy = with_classes(hierarchy, options.add)
     check_is_new(options.out)
-    material, fine = _material(options, hierarchy), hierarchy.levels[-1]
-    kept = kept_classes(base.hierarchy, hierarchy)
-    material.check_covers([i for i in range(len(fine.labels)) if i not in kept])
+    material, kept = _material(options, base, hierarchy), kept_classes(base.hierarchy, hierarchy)
+    material.check_covers([i for i in range(len(hierarchy.levels[-1].labels)) if i not in kept])
     _warn_of_unlearning(base, hierarchy, material)
 
     with ranks.joined(options.device) as device:
-        training = Finetuning(base, hierarchy, material, recipe)
-        bundle = training.train(networks, options.work, device)
+        if ranks.leads():
+            print(material.table(), flush=True)
+        training = Finetuning(base, remembered, hierarchy, material, recipe)
+        bundle, tuned = training.train(networks, options.work, device)
         if not ranks.leads():
             return 0
 
-    rng = np.random.default_rng([recipe.seed, 5])
-    composed = [training.scenes.make(rng) for _ in range(_COMPOSED_SCENES)]
-    groups = ['old signs' if i in kept else label for i, label in enumerate(fine.labels)]
-    drawn = [scene_scores(b, composed, hierarchy, groups) for b in (base, bundle)]
-    real = [held_out_scores(b, material.held_out, hierarchy) for b in (base, bundle)]
-    scores = {'held_out': {name: share.summary() for name, share in real[1].items()}}
-    with new_folder(options.out) as folder:
-        replace(bundle, about=bundle.about | {'scores': scores}).save(folder)
-    print(table('Your held-out pictures', *real) if real[1] else 'No picture could be held out.')
-    print(table('Composed scenes (no evidence about real signs)', *drawn))
+    review = Review(base, bundle, material, training.new_scenes(_COMPOSED_SCENES))
+    shortcomings = review.shortcomings()
+    held_out = {name: share.summary() for name, share in review.held_out[1].items()}
+    about = bundle.about | {'scores': {'held_out': held_out, 'shortcomings': shortcomings}}
+    files = {EXAMPLES: training.examples.saved()}
+    save_trainable(replace(bundle, about=about), tuned, options.out, files)
+    print(review.text(), *shortcomings, sep='\n')
+    if shortcomings:
+        print(
+            f'Wrote {options.out}, but do not race with it. Check its labels, or give more views.'
+        )
+        return FELL_SHORT
     print(f'Wrote {options.out}. Run it with model:={options.out.absolute()}')
     return 0
 
 
-def _material(options: Namespace, hierarchy: Hierarchy) -> Material:
-    if not (options.crops or options.frames or options.artwork or options.empty):
-        raise InputError('give something to learn from: --crops, --frames, --artwork or --empty')
-    material = Material(Names(hierarchy, dict(options.rename), options.background), options.topic)
+def _material(options: Namespace, base: Bundle, hierarchy: Hierarchy) -> Material:
+    if not any(getattr(options, name.replace('-', '_')) for name in _SOURCES):
+        raise InputError(f'give something to learn from: --{", --".join(_SOURCES)}')
+    material = Material(Names(hierarchy, dict(options.rename), options.background))
+    topic, mounting = options.topic, mounting_from(options)
+
+    def recording(path: Path) -> Recording:
+        return Recording(path, topic, mounting, base.needs_colour)
+
     for path in options.artwork:
         material.add_artwork(path)
     for path in options.crops:
@@ -114,9 +148,12 @@ def _material(options: Namespace, hierarchy: Hierarchy) -> Material:
                 '--frames takes a folder with its labels in it, or a source and then its labels, '
                 f'not {" ".join(map(str, paths))}'
             )
-        material.add_frames(paths[0], paths[-1])
+        material.add_frames(recording(paths[0]), paths[-1])
     for path in options.empty:
-        material.add_empty(path)
+        material.add_empty(recording(path))
+    for bag, which in options.false_brake:
+        source = Input(Path(bag), base.hierarchy, topic, mounting=mounting)
+        material.add_false_brake(recording(Path(bag)), false_signs(source, which, Pipeline(base)))
     return material
 
 

@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 import torch
 from torch import Tensor
-from tqdm import tqdm
 
 from abc_perception.frames.decoding import read_picture
 from abc_perception.vision.crops import resize_crop
+from abc_training.engine.progress import progress
 
 CROP_MARGIN = 0.1
 """GTSRB's own border around a sign."""
@@ -46,6 +46,6 @@ class Crops:
 def read_crops(files: Sequence[tuple[Path, int]], size: int) -> Crops:
     """Read pictures that each show one thing, of the class id beside them."""
     pixels = np.empty((len(files), size, size, 3), np.uint8)
-    for index, (path, _) in enumerate(tqdm(files, 'reading pictures', leave=False, disable=None)):
+    for index, (path, _) in enumerate(progress(files, 'reading pictures', len(files))):
         pixels[index] = resize_crop(read_picture(path), size)
     return Crops(torch.from_numpy(pixels), torch.tensor([label for _, label in files]).long())

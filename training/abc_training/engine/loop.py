@@ -7,12 +7,12 @@ from typing import Any, Protocol
 
 import torch
 from torch import Tensor, nn
-from tqdm import tqdm, trange
 
 from abc_perception.errors import InputError
 from abc_training.engine import ranks
 from abc_training.engine.curves import plot_curves
 from abc_training.engine.files import replacing
+from abc_training.engine.progress import progress
 
 History = list[dict[str, float]]
 
@@ -84,8 +84,7 @@ def fit(
         network.train()
         total, start = torch.zeros((), device=device), time.perf_counter()
         title = f'{checkpoint.stem} {epoch + 1}/{plan.epochs}'
-        hidden = None if ranks.leads() else True
-        for step in trange(task.steps_per_epoch, desc=title, leave=False, disable=hidden):
+        for step in progress(range(task.steps_per_epoch), title, task.steps_per_epoch):
             rate = plan.rate_at((epoch + (step + 0.5) / task.steps_per_epoch) / plan.epochs)
             with torch.autocast(device.type, precision, enabled=precision is not None):
                 loss = task.loss(trained, epoch, step)
@@ -117,7 +116,9 @@ def fit(
             with replacing(checkpoint) as stream:
                 torch.save(state, stream)
             plot_curves(history, checkpoint.with_suffix('.png'))
-            tqdm.write('  '.join([title, *(f'{key} {x:.4g}' for key, x in history[-1].items())]))
+            print(
+                title, *(f'{key} {x:.4g}' for key, x in history[-1].items()), sep='  ', flush=True
+            )
     network.cpu()
     return history
 

@@ -1,3 +1,14 @@
 """Adapt a trained bundle to a user's own signs and hall."""
 
-__all__ = ['comparison', 'material', 'names', 'recipe', 'run']
+__all__ = [
+    'additions',
+    'comparison',
+    'examples',
+    'false_brakes',
+    'material',
+    'names',
+    'recipe',
+    'recordings',
+    'review',
+    'run',
+]

@@ -9,8 +9,8 @@ from PIL import Image, ImageOps
 from abc_perception.arrays import Array, Picture
 from abc_perception.errors import InputError
 from abc_perception.frames.decoding import read_picture
+from abc_training.data.sprites import SIZE
 
-_SIZE = 96
 _PAPER = 232
 """A pixel this bright in every channel is blank page."""
 
@@ -44,10 +44,10 @@ def _sprite(picture: Picture, alpha: Array) -> Array:
     layers = cv2.multiply(
         cv2.cvtColor(picture, cv2.COLOR_BGR2BGRA), cv2.merge([alpha] * 4), scale=1 / 255
     )
-    width, height = (max(round(side * _SIZE / max(alpha.shape)), 1) for side in alpha.shape[::-1])
-    method = cv2.INTER_AREA if max(alpha.shape) > _SIZE else cv2.INTER_LINEAR
-    sprite = np.zeros((_SIZE, _SIZE, 4), np.uint8)
-    left, top = (_SIZE - width) // 2, (_SIZE - height) // 2
+    width, height = (max(round(side * SIZE / max(alpha.shape)), 1) for side in alpha.shape[::-1])
+    method = cv2.INTER_AREA if max(alpha.shape) > SIZE else cv2.INTER_LINEAR
+    sprite = np.zeros((SIZE, SIZE, 4), np.uint8)
+    left, top = (SIZE - width) // 2, (SIZE - height) // 2
     sprite[top : top + height, left : left + width] = cv2.resize(
         layers, (width, height), interpolation=method
     )

@@ -1,7 +1,7 @@
 """Score the starting model and the new one on the same pictures, as `evaluate --against` does."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from abc_perception.arrays import Picture
 from abc_perception.bundle import Bundle
@@ -14,12 +14,15 @@ from abc_perception.frames.sources import Frame
 from abc_perception.hierarchy import Hierarchy
 from abc_perception.pipeline import LEAST_IN_VIEW, Pipeline
 from abc_perception.results import Sign
-from abc_perception.vision.boxes import share_inside
+from abc_perception.vision.boxes import has_centre_in, share_inside
 from abc_training.data.labels import BACKGROUND
 from abc_training.data.scenes import Scene
 from abc_training.finetuning.material import Part
+from abc_training.finetuning.tables import columns_of
 
 Scores = dict[str, Share]
+"""By row. The row of a class is named `label: what was counted`."""
+FALSE_FRAMES, IGNORED = 'frames wrongly urgent', 'false signs ignored'
 
 
 def signs_in(pipeline: Pipeline, pictures: Iterable[Picture]) -> Iterator[tuple[Sign, ...]]:
@@ -31,7 +34,8 @@ def signs_in(pipeline: Pipeline, pictures: Iterable[Picture]) -> Iterator[tuple[
 def held_out_scores(bundle: Bundle, part: Part, hierarchy: Hierarchy) -> Scores:
     """Score the user's own pictures, class by class."""
     labels = hierarchy.levels[-1].labels
-    scores = scene_scores(bundle, part.frames + part.empty, hierarchy, labels)
+    scores = scene_scores(bundle, part.frames + part.empty, hierarchy)
+    scores |= false_brake_scores(bundle, part.false_brakes)
     crops = (_observation(crop, [TrueSign(labels[i])]) for i, crop in part.crops if i != BACKGROUND)
     for check, verdict in _verdicts(Pipeline(bundle, crops=True), crops, hierarchy):
         if check == NAMED_SIGNS:
@@ -39,20 +43,26 @@ def held_out_scores(bundle: Bundle, part: Part, hierarchy: Hierarchy) -> Scores:
     return scores
 
 
-def scene_scores(
-    bundle: Bundle, scenes: Iterable[Scene], hierarchy: Hierarchy, groups: Sequence[str]
-) -> Scores:
-    """Count the signs that are found and named, in a row for each class's group, and the errors."""
+def false_brake_scores(bundle: Bundle, scenes: Sequence[Scene]) -> Scores:
+    """Count the boxes in which no sign is found."""
+    scores: Scores = defaultdict(Share)
+    found = signs_in(Pipeline(bundle), (scene.picture for scene in scenes))
+    for scene, signs in zip(scenes, found, strict=True):
+        for box in scene.boxes.tolist():
+            scores[IGNORED].add(not any(has_centre_in(sign.box, box) for sign in signs))
+    return scores
+
+
+def scene_scores(bundle: Bundle, scenes: Iterable[Scene], hierarchy: Hierarchy) -> Scores:
+    """Count each class's signs that are found and named, and the errors."""
     labels = hierarchy.levels[-1].labels
-    group_of = dict(zip(labels, groups, strict=True))
     observations = (_observation(scene.picture, _truth(scene, labels)) for scene in scenes)
     scores: Scores = defaultdict(Share)
     for check, verdict in _verdicts(Pipeline(bundle), observations, hierarchy):
         if check == NAMED_SIGNS:
-            group = group_of.get(verdict.truth, verdict.truth)
-            scores[f'{group}: found and named'].add(verdict.is_right)
+            scores[f'{verdict.truth}: found and named'].add(verdict.is_right)
         elif check == CALM_FRAMES:
-            scores['frames wrongly urgent'].add(not verdict.is_right)
+            scores[FALSE_FRAMES].add(not verdict.is_right)
         else:
             scores['urgent signs found at level 1'].add(verdict.is_right)
     return scores
@@ -60,13 +70,19 @@ def scene_scores(
 
 def table(title: str, before: Scores, after: Scores) -> str:
     """Lay two models' scores out side by side, the classes first."""
-    width = max(map(len, [title, *after])) + 2
-    lines = [f'{title:<{width + 2}}{"before":>7}{"after":>7}{"of":>7}']
-    lines += [
-        f'  {name:<{width}}{before[name].hits:>7}{after[name].hits:>7}{after[name].total:>7}'
-        for name in sorted(after, key=lambda name: (':' not in name, name))
-    ]
-    return '\n'.join(lines)
+    names = sorted(after, key=lambda name: (':' not in name, name))
+    rows = {name: (before[name].hits, after[name].hits, after[name].total) for name in names}
+    return columns_of(title, ('before', 'after', 'of'), rows)
+
+
+def pooled(scores: Scores, labels: Collection[str], name: str) -> Scores:
+    """Join the rows of these classes under one name."""
+    joined: Scores = defaultdict(Share)
+    for row, share in scores.items():
+        label, _, counted = row.rpartition(': ')
+        total = joined[f'{name}: {counted}' if label in labels else row]
+        total.hits, total.total = total.hits + share.hits, total.total + share.total
+    return joined
 
 
 def _observation(picture: Picture, truth: list[TrueSign]) -> Observation:

@@ -1,9 +1,10 @@
 """The settings of a fine-tuning run."""
 
+import math
 from pathlib import Path
 
 import torch
-from pydantic import NonNegativeFloat, NonNegativeInt, PositiveInt
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt
 from torch import nn
 
 from abc_training.engine.schedules import Pace
@@ -36,3 +37,14 @@ class FinetuneRecipe(Section):
     steps_per_epoch: PositiveInt
     classifier: GentleSchedule
     distillation: NonNegativeFloat
+    hall_share: float = Field(0.4, gt=0, le=1)
+
+    def for_hall_only(self) -> 'FinetuneRecipe':
+        """Return the shorter recipe for material with no sign in it. It leaves the proposer be."""
+        scenes = math.ceil(self.hall_share * self.mining.scenes)
+        changes = {
+            'proposer': self.proposer.model_copy(update={'epochs': 0}),
+            'mining': self.mining.model_copy(update={'scenes': scenes, 'road_passes': 2}),
+            'steps_per_epoch': math.ceil(self.hall_share * self.steps_per_epoch),
+        }
+        return self.model_copy(update=changes)

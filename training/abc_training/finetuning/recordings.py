@@ -3,16 +3,18 @@
 import logging
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import cv2
 import numpy as np
 
-from abc_perception.arrays import Picture
+from abc_perception.arrays import Box, Picture
 from abc_perception.errors import FrameError, InputError
 from abc_perception.evaluation.labels.matching import Labels
 from abc_perception.evaluation.labels.truth import TrueSign
 from abc_perception.frames.bags.parts import is_bag
+from abc_perception.frames.mounting import UPRIGHT, Mounting
 from abc_perception.frames.sources import Frame, picture_files, read_frames
 from abc_perception.vision.blindness import check_searchable
 from abc_training.data.labels import BACKGROUND
@@ -25,8 +27,23 @@ _LONGEST_SIDE = 1280
 _log = logging.getLogger(__name__)
 
 
-def labelled_scenes(path: Path, label_path: Path, names: Names, topic: str | None) -> list[Scene]:
+@dataclass(frozen=True)
+class Recording:
+    """A folder, video or bag, and how to read it."""
+
+    path: Path
+    topic: str | None = None
+    mounting: Mounting = UPRIGHT
+    needs_colour: bool = True
+
+    def frames(self) -> Iterator[Frame]:
+        for frame in read_frames(self.path, topic=self.topic):
+            yield replace(frame, mounting=self.mounting)
+
+
+def labelled_scenes(recording: Recording, label_path: Path, names: Names) -> list[Scene]:
     """Read the frames that the labels name. The others may show signs, so they are left out."""
+    path = recording.path
     pictures = picture_files(path) if path.is_dir() and not is_bag(path) else ()
     labels = Labels(
         str(label_path),
@@ -37,13 +54,14 @@ def labelled_scenes(path: Path, label_path: Path, names: Names, topic: str | Non
     )
     names.check(labels.written_names, label_path)
     truth, unlabelled = {}, 0
-    for frame, picture in _readable(path, topic):
+    for frame, picture in _readable(recording):
         if labels.names(frame):
             size = picture.shape[1], picture.shape[0]
+            signs = [(names.id_of(sign.label), sign) for sign in labels.as_written(frame)]
             truth[frame.number] = [
-                _checked(s, size, frame)
-                for s in labels.as_written(frame)
-                if names.id_of(s.label) != BACKGROUND
+                (class_id, _checked_box(sign, size, frame))
+                for class_id, sign in signs
+                if sign.box or class_id != BACKGROUND
             ]
         else:
             unlabelled += 1
@@ -56,20 +74,25 @@ def labelled_scenes(path: Path, label_path: Path, names: Names, topic: str | Non
         raise InputError(f'{label_path} labels no frame')
     if unlabelled:
         _log.warning(f'{unlabelled} frames of {path} have no labels, and are left out')
-    return _load(path, topic, truth, names)
+    return _load(recording, truth)
 
 
-def empty_scenes(path: Path, names: Names, topic: str | None) -> list[Scene]:
+def empty_scenes(recording: Recording) -> list[Scene]:
     """Read frames that show no sign."""
-    return _load(path, topic, {frame.number: [] for frame, _ in _readable(path, topic)}, names)
+    return _load(recording, {frame.number: [] for frame, _ in _readable(recording)})
 
 
-def _readable(path: Path, topic: str | None) -> Iterator[tuple[Frame, Picture]]:
+def false_sign_scenes(recording: Recording, boxes: Mapping[int, list[Box]]) -> list[Scene]:
+    """Read the frames with these numbers, whose boxes hold no sign."""
+    return _load(recording, {n: [(BACKGROUND, box) for box in own] for n, own in boxes.items()})
+
+
+def _readable(recording: Recording) -> Iterator[tuple[Frame, Picture]]:
     """Refuse a bad picture file. A bad frame in a bag can't be removed, so it is passed over."""
     good, faults = 0, []
-    for frame in read_frames(path, topic=topic):
+    for frame in recording.frames():
         try:
-            check_searchable(picture := frame.picture())
+            check_searchable(picture := frame.picture(), needs_colour=recording.needs_colour)
         except FrameError as error:
             faults.append(str(error) if frame.name in str(error) else f'{frame.name}: {error}')
             if frame.file:
@@ -78,26 +101,25 @@ def _readable(path: Path, topic: str | None) -> Iterator[tuple[Frame, Picture]]:
             good += 1
             yield frame, picture
     if not good:
-        raise InputError(f'{path} has no usable frame. {"".join(faults[:1])}')
+        raise InputError(f'{recording.path} has no usable frame. {"".join(faults[:1])}')
     if faults:
         _log.warning(f'{len(faults)} bad frames are left out, such as {faults[0]}')
 
 
-def _checked(sign: TrueSign, size: tuple[int, int], frame: Frame) -> TrueSign:
-    if not sign.box:
-        raise InputError(f'{frame.name}: the {sign.label} has no box, and training needs one')
+def _checked_box(sign: TrueSign, size: tuple[int, int], frame: Frame) -> Box:
     try:
-        return sign.in_pixels(size)
+        box = sign.in_pixels(size).box
     except InputError as error:
         raise InputError(f'{frame.name}: {error}') from error
+    if not box:
+        raise InputError(f'{frame.name}: the {sign.label} has no box, and training needs one')
+    return box
 
 
-def _load(
-    path: Path, topic: str | None, truth: Mapping[int, list[TrueSign]], names: Names
-) -> list[Scene]:
+def _load(recording: Recording, truth: Mapping[int, list[tuple[int, Box]]]) -> list[Scene]:
     showing = defaultdict(list)
     for number, signs in truth.items():
-        for class_id in {names.id_of(sign.label) for sign in signs} or {BACKGROUND}:
+        for class_id in {class_id for class_id, _ in signs} or {BACKGROUND}:
             showing[class_id].append(number)
     share = max(MOST_FRAMES // len(showing), 30)
     wanted = {
@@ -105,14 +127,14 @@ def _load(
         for numbers in showing.values()
         for place in np.linspace(0, len(numbers) - 1, min(share, len(numbers)))
     }
-    frames = (frame for frame in read_frames(path, topic=topic) if frame.number in wanted)
-    return [_scene(frame.picture(), truth[frame.number], names) for frame in frames]
+    frames = (frame for frame in recording.frames() if frame.number in wanted)
+    return [_scene(frame.picture(), truth[frame.number]) for frame in frames]
 
 
-def _scene(picture: Picture, signs: list[TrueSign], names: Names) -> Scene:
+def _scene(picture: Picture, signs: list[tuple[int, Box]]) -> Scene:
     scale = min(_LONGEST_SIDE / max(picture.shape[:2]), 1)
     return Scene(
         cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA),
-        np.array([sign.box for sign in signs], np.float32).reshape(-1, 4) * scale,
-        np.array([names.id_of(sign.label) for sign in signs], int),
+        np.array([box for _, box in signs], np.float32).reshape(-1, 4) * scale,
+        np.array([class_id for class_id, _ in signs], int),
     )

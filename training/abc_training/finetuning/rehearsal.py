@@ -1,47 +1,30 @@
 """Scenes that mix a user's signs and hall with drawn old signs, and need no data set."""
 
-from collections import defaultdict
-from collections.abc import Iterator
-
 import numpy as np
 
-from abc_perception.arrays import Array, Picture
+from abc_perception.arrays import Array
 from abc_perception.sim.artwork.vocabulary import LABELS
 from abc_training.data.foreign_signs import foreign_sign
 from abc_training.data.lookalikes import distractor
-from abc_training.data.scenes import Scene
 from abc_training.data.sprites import CLASS_ODDS, Sprite, drawn_sprite
-from abc_training.finetuning.artwork import cut_out
-from abc_training.finetuning.material import Part
-
-_SMALLEST_CUT_OUT = 20
+from abc_training.finetuning.examples import Examples, Labelled
 
 
 class MixedSprites:
     """The user's signs, the old signs as the project draws them, and look-alikes."""
 
-    def __init__(
-        self,
-        part: Part,
-        artwork: list[tuple[int, Array]],
-        drawn: dict[str, int],
-    ) -> None:
-        """Cut out the user's signs. `drawn` has a training label for each old sign to draw."""
-        own = defaultdict(list)
-        for class_id, picture in (*part.crops, *_boxed_signs(part.frames)):
-            own[class_id].append(cut_out(picture))
-        drawings = defaultdict(list)
-        for class_id, sprite in artwork:
-            drawings[class_id].append(sprite)
+    def __init__(self, examples: Examples, drawn: dict[str, int]) -> None:
+        """`drawn` has a training label for each old sign to draw."""
         # One piece of artwork counts as much as all photos of its class.
-        self._own = [*own.items(), *drawings.items()]
+        self._own = [*_by_label(examples.cut_outs), *_by_label(examples.artwork)]
+        self._own_share = min(0.1 * len(self._own), 0.25)
         self._drawn = list(drawn.items())
         odds = CLASS_ODDS[[LABELS.index(name) for name in drawn]]
         self._odds = odds / max(odds.sum(), 1)
 
     def __call__(self, rng: np.random.Generator) -> Sprite:
         kind = rng.random()
-        if kind < 0.25 and self._own:
+        if kind < self._own_share:
             class_id, sprites = self._own[rng.integers(len(self._own))]
             return Sprite(class_id, sprites[rng.integers(len(sprites))])
         if kind < 0.7 and self._drawn:
@@ -51,10 +34,8 @@ class MixedSprites:
         return distractor(rng)
 
 
-def _boxed_signs(frames: list[Scene]) -> Iterator[tuple[int, Picture]]:
-    for scene in frames:
-        for box, class_id in zip(scene.boxes.round().astype(int), scene.labels, strict=True):
-            x1, y1, x2, y2 = box.clip(0).tolist()
-            picture = scene.picture[y1:y2, x1:x2]
-            if class_id >= 0 and picture.size and max(picture.shape[:2]) >= _SMALLEST_CUT_OUT:
-                yield int(class_id), picture
+def _by_label(sprites: Labelled) -> list[tuple[int, list[Array]]]:
+    groups: dict[int, list[Array]] = {}
+    for label, sprite in sprites:
+        groups.setdefault(label, []).append(sprite)
+    return list(groups.items())

@@ -11,67 +11,92 @@ from torch import nn
 from abc_perception.bundle import PROPOSER, Bundle
 from abc_perception.hierarchy import Hierarchy
 from abc_perception.pipeline import Pipeline
-from abc_perception.vision.boxes import intersections, sizes
-from abc_perception.vision.crops import cut_crops, resize_crop
+from abc_perception.vision.boxes import iou
 from abc_perception.vision.runtime import Network
 from abc_training.data.backdrops import Backdrops, drawn_clutter
-from abc_training.data.crop_sets import CROP_MARGIN, Crops
-from abc_training.data.labels import AMBIGUOUS, FOREIGN, vocabulary_names
+from abc_training.data.labels import AMBIGUOUS, BACKGROUND, FOREIGN, vocabulary_names
 from abc_training.data.scenes import SIDE, Scene, SceneMaker
 from abc_training.engine.files import fingerprint
 from abc_training.engine.loop import fit
 from abc_training.export.measures import costs
 from abc_training.export.networks import classifier_graphs, proposer_graphs
 from abc_training.finetuning.comparison import signs_in
+from abc_training.finetuning.counterexamples import Counterexamples
+from abc_training.finetuning.examples import Examples
 from abc_training.finetuning.material import Material, Part
 from abc_training.finetuning.recipe import FinetuneRecipe
 from abc_training.finetuning.rehearsal import MixedSprites
 from abc_training.finetuning.task import FinetuneTask
 from abc_training.models.adaptation import Adapted, adapt_heads, kept_classes
 from abc_training.models.networks import Proposer
-from abc_training.models.skeleton import AbcNetwork
+from abc_training.models.skeleton import AbcNetwork, Stage
 from abc_training.tasks.mining import STORED_SIZE, mine
 from abc_training.tasks.proposer import ProposerTask
+from abc_training.trainable import lineage
 
-_DRAWN_BACKDROPS = 150
+_DRAWN_BACKDROPS, _COUNTEREXAMPLES = 150, 300
 _GREY_SHARE = 0.08
-_SMALLEST_LEGIBLE = 14
+_SAME_THING = 0.3
+_FROZEN_LAYERS = 3
+"""Each has three tensors: a filter, and its batch norm's scale and shift."""
 
 
 class Finetuning:
     """One recipe on one set of material. Checkpoints are named after all they depend on."""
 
     def __init__(
-        self, base: Bundle, hierarchy: Hierarchy, material: Material, recipe: FinetuneRecipe
+        self,
+        base: Bundle,
+        remembered: Examples,
+        hierarchy: Hierarchy,
+        material: Material,
+        recipe: FinetuneRecipe,
     ) -> None:
-        """Prepare the scenes to train on."""
-        self._base, self._hierarchy, self._recipe = base, hierarchy, recipe
-        self._kept = kept_classes(base.hierarchy, hierarchy)
-        frames = with_unlabelled_signs(material.training.frames, Pipeline(base))
-        self._part = part = replace(material.training, frames=frames)
-        # A dropped class that was urgent must be unlearnt, or it would still brake the car.
-        was_urgent = base.hierarchy.levels[-1].urgent
-        old_classes = {old: FOREIGN for old, urgent in enumerate(was_urgent) if urgent}
-        old_classes |= {old: new for new, old in self._kept.items()}
-        names = vocabulary_names(base.hierarchy)
-        drawn = {names[old]: label for old, label in old_classes.items()}
+        """Prepare the scenes to train on. `remembered` is what the base was itself tuned on."""
+        self._base, self._hierarchy = base, hierarchy
+        self._recipe = recipe if material.taught_classes() else recipe.for_hall_only()
+        part, pipeline = material.training, Pipeline(base)
+        part = Part(
+            part.crops,
+            with_unlabelled_signs(part.frames, pipeline, AMBIGUOUS),
+            with_unlabelled_signs(part.empty, pipeline, BACKGROUND),
+            with_unlabelled_signs(part.false_brakes, pipeline, AMBIGUOUS),
+        )
+        self.examples = remembered.relabelled(_training_labels(base.hierarchy, hierarchy))
+        first = lineage(base)[0]
+        names, labels = vocabulary_names(first), _training_labels(first, hierarchy)
+        drawn = {first.levels[-1].labels[old]: (names[old], new) for old, new in labels.items()}
+        self._counterexamples = Counterexamples(part.scenes, pipeline, drawn)
+        in_place = Part(frames=self._counterexamples.make(_COUNTEREXAMPLES, self._rng(6)))
+        self.examples += Examples.of(part, material.artwork)
+        self.examples += Examples(Examples.of(in_place, []).crops, [], [])
         clutter = drawn_clutter(self._rng(0), _DRAWN_BACKDROPS, SIDE)
-        self.scenes = SceneMaker(
-            frames + part.empty,
+        self._scenes = SceneMaker(
+            part.scenes,
             Backdrops(clutter + [scene.picture for scene in part.empty[::4]]),
-            MixedSprites(part, material.artwork, drawn),
+            MixedSprites(self.examples, dict(drawn.values())),
             0 if base.needs_colour else _GREY_SHARE,
         )
-        self._inputs = material.digest(), hierarchy.spec, base.about, recipe.seed
+        self._inputs = material.digest(), hierarchy.spec, fingerprint(base.networks), recipe.seed
 
-    def train(self, networks: nn.ModuleDict, work: Path, device: torch.device) -> Bundle:
-        """Adapt copies of the base's trainable networks, and return the verified bundle."""
+    def new_scenes(self, count: int) -> list[Scene]:
+        """Compose scenes that training has not seen."""
+        rng = self._rng(5)
+        scenes = [self._scenes.make(rng) for _ in range(count)]
+        return scenes + self._counterexamples.make(count // 8, rng)
+
+    def train(
+        self, networks: nn.ModuleDict, work: Path, device: torch.device
+    ) -> tuple[Bundle, nn.Module]:
+        """Adapt copies of the base's trainable networks. Return the verified bundle, and them."""
         base, size = self._base, self._base.preprocessing.crop_size
         assert isinstance(networks['classifier'], AbcNetwork)
         start = adapt_heads(networks['classifier'], base.hierarchy, self._hierarchy)
         assert isinstance(networks['proposer'], Proposer)
         proposer = self._adapt_proposer(networks['proposer'], work, device)
-        graphs = proposer_graphs(proposer, self.scenes, self._rng(2))
+        graphs = {name: graph for name, graph in base.networks.items() if 'proposer' in name}
+        if self._recipe.proposer.epochs:
+            graphs = proposer_graphs(proposer, self._scenes, self._rng(2))
         classifier = self._adapt_classifier(start, graphs[PROPOSER], work, device)
 
         # Distillation keeps the logits' scale, and so the base's calibration on real signs.
@@ -79,25 +104,27 @@ class Finetuning:
         rng = self._rng(4)
         sampling = self._recipe.mining.model_copy(update={'scenes': 60, 'empty_scenes': 0})
         samples = mine(
-            Network(graphs[PROPOSER]), replace(self.scenes, roads=[]), sampling, rng, size=size
+            Network(graphs[PROPOSER]), replace(self._scenes, roads=[]), sampling, rng, size=size
         )
         stages = classifier_graphs(classifier, temperatures, samples.pixels)
         about = {
             'finetuning': self._recipe.model_dump(mode='json'),
-            'base_recipe': base.about['recipe'],
+            'recipe': base.about['recipe'],
+            'earlier_hierarchies': [hierarchy.spec for hierarchy in lineage(base)],
             'temperatures': temperatures,
             'multiply_adds': costs(proposer, classifier.stages, size),
             'data_credits': base.about['data_credits'],
         }
-        return replace(base, hierarchy=self._hierarchy, networks=graphs | stages, about=about)
+        bundle = replace(base, hierarchy=self._hierarchy, networks=graphs | stages, about=about)
+        return bundle, nn.ModuleDict({'proposer': proposer, 'classifier': classifier})
 
     def _adapt_proposer(self, base: Proposer, work: Path, device: torch.device) -> Proposer:
         recipe, network = self._recipe, deepcopy(base)
 
         def task() -> ProposerTask:
             return ProposerTask(
-                self.scenes,
-                self.scenes,
+                self._scenes,
+                self._scenes,
                 self._rng(1),
                 device,
                 scenes=recipe.scenes,
@@ -115,16 +142,20 @@ class Finetuning:
         self, start: Adapted, proposer: bytes, work: Path, device: torch.device
     ) -> AbcNetwork:
         recipe, network = self._recipe, deepcopy(start.network)
+        # These layers cost most to train, and what they know of real pictures is worth keeping.
+        first_trunk = next(stage.trunk for stage in network.stages if isinstance(stage, Stage))
+        for weight in list(first_trunk.parameters())[: 3 * _FROZEN_LAYERS]:
+            weight.requires_grad = False
 
         def task() -> FinetuneTask:
             mined = mine(
-                Network(proposer), self.scenes, recipe.mining, self._rng(3), size=STORED_SIZE
+                Network(proposer), self._scenes, recipe.mining, self._rng(3), size=STORED_SIZE
             )
             return FinetuneTask(
-                _own_crops(self._part).to(device),
+                self.examples.training_crops().to(device),
                 mined.to(device),
                 start,
-                old_classes=list(self._kept),
+                old_classes=list(kept_classes(self._base.hierarchy, self._hierarchy)),
                 recipe=recipe,
                 hierarchy=self._hierarchy,
                 crop_size=self._base.preprocessing.crop_size,
@@ -139,26 +170,21 @@ class Finetuning:
         return np.random.default_rng([self._recipe.seed, step])
 
 
-def with_unlabelled_signs(scenes: list[Scene], base: Pipeline) -> list[Scene]:
-    """Keep old signs that nobody labelled from being taught as background."""
+def with_unlabelled_signs(scenes: list[Scene], base: Pipeline, label: int) -> list[Scene]:
+    """Add a box with this label for each sign that the base finds, and that nobody labelled."""
     completed = []
     for scene, signs in zip(scenes, signs_in(base, (s.picture for s in scenes)), strict=True):
         seen = np.array([sign.box for sign in signs]).reshape(-1, 4)
-        unlabelled = seen[~intersections(seen, scene.boxes).any(axis=1)]
+        # A sign may well stand in front of a labelled thing that is no sign.
+        least = np.where(scene.labels == BACKGROUND, _SAME_THING, 0)
+        unlabelled = seen[~(iou(seen, scene.boxes) > least).any(axis=1)]
         boxes = np.vstack([scene.boxes, unlabelled]).astype(np.float32)
-        labels = np.append(scene.labels, np.full(len(unlabelled), AMBIGUOUS))
+        labels = np.append(scene.labels, np.full(len(unlabelled), label))
         completed.append(Scene(scene.picture, boxes, labels))
     return completed
 
 
-def _own_crops(part: Part) -> Crops:
-    """Return the user's crops, and one of each labelled box, whether it is proposed or not."""
-    pixels = [resize_crop(crop, STORED_SIZE) for _, crop in part.crops]
-    labels = [class_id for class_id, _ in part.crops]
-    for scene in part.frames:
-        rows = (scene.labels >= 0) & (sizes(scene.boxes).max(axis=1) >= _SMALLEST_LEGIBLE)
-        boxes = scene.boxes[rows].tolist()
-        pixels += list(cut_crops(scene.picture, boxes, size=STORED_SIZE, margin=CROP_MARGIN))
-        labels += scene.labels[rows].tolist()
-    stack = np.array(pixels, np.uint8).reshape(-1, STORED_SIZE, STORED_SIZE, 3)
-    return Crops(torch.from_numpy(stack), torch.tensor(labels, dtype=torch.long))
+def _training_labels(old: Hierarchy, new: Hierarchy) -> dict[int, int]:
+    """Map old class ids to new ones. A dropped urgent class is FOREIGN, or it would still brake."""
+    labels = {class_id: FOREIGN for class_id, urgent in enumerate(old.levels[-1].urgent) if urgent}
+    return labels | {old_id: new_id for new_id, old_id in kept_classes(old, new).items()}

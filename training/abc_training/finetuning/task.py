@@ -50,7 +50,10 @@ class FinetuneTask:
             + 1.5 * _odds(labels, is_new, evenness=1)
             + 2.5 * _odds(labels, is_sign & ~is_new, evenness=0)
         )
-        self._background = HardExamples((~is_sign).nonzero()[:, 0], floor=0.01)
+        background_odds = _odds(labels, is_own & ~is_sign, evenness=0)
+        background_odds += 6 * _odds(labels, ~is_own & ~is_sign, evenness=0)
+        rows = (~is_sign).nonzero()[:, 0]
+        self._background = HardExamples(rows, floor=0.02, odds=background_odds[rows])
         eighth = ranks.share_of(recipe.classifier.batch_size, least=8) // 8
         self._counts = 5 * eighth, 3 * eighth
         self.memory = {'hardness': self._background.hardness}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
-from abc_perception.evaluation.datasets.gtsrb import matching_classes
+from abc_perception.evaluation.labels.names import matching_classes
 from abc_perception.hierarchy import Hierarchy, Level
 from abc_training.models.skeleton import AbcNetwork, Stage
 
@@ -40,7 +40,7 @@ class _PassedThrough(nn.Module):
 
 def kept_classes(old: Hierarchy, new: Hierarchy) -> dict[int, int]:
     """Map the new id of each class that both hierarchies name to its old id."""
-    return matching_classes(new.levels[-1].labels, old.levels[-1].labels)
+    return matching_classes(new.levels[-1].labels, old)
 
 
 def adapt_heads(base: AbcNetwork, old: Hierarchy, new: Hierarchy) -> Adapted:

@@ -8,7 +8,6 @@ import cv2
 import numpy as np
 import torch
 from pydantic import Field, NonNegativeInt, PositiveInt
-from tqdm import tqdm
 
 from abc_perception.arrays import Array, Boxes, Picture
 from abc_perception.bundle import Bundle, stage_file
@@ -20,6 +19,7 @@ from abc_perception.vision.runtime import Network
 from abc_training.data.crop_sets import CROP_MARGIN, Crops
 from abc_training.data.labels import AMBIGUOUS, BACKGROUND
 from abc_training.data.scenes import Scene, SceneMaker
+from abc_training.engine.progress import progress
 from abc_training.engine.sections import Section
 
 SMALL_FRAME = 400 * 400
@@ -72,9 +72,7 @@ def mine(
     crops, labels, offsets = [], [], []
     total = recipe.road_passes * len(maker.roads) + recipe.scenes + recipe.empty_scenes
     total += recipe.photo_passes * len(maker.backdrops.photos)
-    for scene, scale in tqdm(
-        _scenes(maker, recipe, rng), 'mining', total, leave=False, disable=None
-    ):
+    for scene, scale in progress(_scenes(maker, recipe, rng), 'mining', total):
         found = propose(proposer, scene.picture, threshold=recipe.threshold, first_scale=scale)
         boxes = np.array([candidate.box for candidate in found]).reshape(-1, 4)
         # What the proposer passed over counts too: a tracked sign is cropped without it.

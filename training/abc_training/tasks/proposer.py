@@ -6,12 +6,12 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from tqdm import trange
 
 from abc_perception.vision.proposer import BASE_SIZE, CELL
 from abc_training.data.labels import BACKGROUND
 from abc_training.data.scenes import SIDE, SceneMaker
 from abc_training.engine import ranks
+from abc_training.engine.progress import progress
 
 _OWN_SIZES = (5.5, 60)
 """Signs of these sizes must be found. Those up to `_TOO_LARGE` may be; the next scale has them."""
@@ -110,7 +110,7 @@ def _compose(
     pictures = np.empty((count, SIDE // 2, SIDE // 2, 3), np.uint8)
     boxes = np.tile(np.array((-99, -99, -90, -90), np.float32), (count, _MOST_SIGNS, 1))
     wanted = np.zeros((count, _MOST_SIGNS), bool)
-    for index in trange(count, desc='composing scenes', leave=False, disable=None):
+    for index in progress(range(count), 'composing scenes', count):
         scene = maker.make(rng, halved=True, empty=index % 4 == 3)
         signs = np.flatnonzero(scene.labels != BACKGROUND)[:_MOST_SIGNS]
         pictures[index], boxes[index, : len(signs)] = scene.picture, scene.boxes[signs]
