@@ -19,9 +19,9 @@ _WHITE, _MAX_WHITE_SHARE = 240, 0.55
 _MAX_GRAIN_TO_CONTRAST = 1.5
 """Real scenes stay under 0.8, and static is above 2.5."""
 _MIN_DETAIL, _MAX_BLANK_SHARE = 3, 0.83
-_MIN_SHARPNESS = 0.19
+_MIN_SHARPNESS = 0.14
 """The strongest edges' curvature between pixels, over that between patches. Real frames stay above
-0.35."""
+0.35, but motion blur can bring a soft one down to this limit."""
 _MIN_CHROMA_RANGE = 12
 
 _ROWS = _PIECES = 12
