@@ -183,9 +183,8 @@ def _wrong_colour(canvas: Canvas, rng: np.random.Generator, style: Style) -> Non
         shape = style.one_of(DISC, -signs.TRIANGLE)
         canvas.line(np.vstack([shape, shape[:1]]) * 0.9, rng.uniform(0.05, 0.2), ink)
     else:
-        name = style.one_of('yield', 'no_vehicles', 'no_vehicles', 'no_entry')
-        if name == 'no_entry':  # A grey one is what a mono camera makes of the real sign.
-            ink = style.one_of(style.blue, style.green)
+        # Never no entry: in dull light, that is what a mono camera makes of the real sign.
+        name = style.one_of('yield', 'no_vehicles', 'no_vehicles')
         canvas.pixels = signs.draw_sign(LABELS.index(name), replace(style, red=ink), SIZE)
 
 
@@ -211,6 +210,31 @@ def _vehicle(canvas: Canvas, rng: np.random.Generator, style: Style) -> list[Lam
     return lamps if style.sometimes(0.3) else []
 
 
+def _extinguisher(canvas: Canvas, rng: np.random.Generator, style: Style) -> None:
+    """Paint a red cylinder with a pale label, as hangs in every hall."""
+    half = style.between(0.22, 0.45)
+    canvas.fill(rectangle(half, 0.8, half * style.between(0.3, 0.9)) + (0, 0.2), style.red)
+    canvas.line(
+        [0, -0.6, 0, -0.85, half, -0.9, half * 1.3, style.between(-0.6, 0.4)], 0.1, style.black
+    )
+    y, height = style.between(-0.1, 0.4), style.between(0.12, 0.4)
+    canvas.fill(rectangle(half * style.between(0.55, 0.95), height) + (0, y), style.white)
+    for line in y + rng.uniform(-0.7, 0.7, rng.integers(4)) * height:
+        canvas.line([-half / 2, line, half / 2, line], 0.05, style.one_of(style.black, style.red))
+
+
+def _fixture(canvas: Canvas, rng: np.random.Generator, style: Style) -> None:
+    """Paint a framed picture, a socket or a switch: rectangles within each other."""
+    half = np.array(style.one_of((style.between(0.5, 1), 1.0), (1.0, style.between(0.5, 1))))
+    for _ in range(rng.integers(2, 5)):
+        grey = style.between(10, 245)
+        canvas.fill(rectangle(*half), style.one_of((grey, grey, grey), any_colour(rng)))
+        half = half * style.between(0.55, 0.92)
+    for place in rng.uniform(-1, 1, (rng.integers(4), 2)) * half:
+        mark = rectangle(*rng.uniform(0.05, 0.25, 2)) + place
+        canvas.fill(mark, style.one_of(style.black, style.white))
+
+
 def _scribble(canvas: Canvas, rng: np.random.Generator, style: Style) -> None:
     for _ in range(rng.integers(1, 6)):
         colour = style.one_of(style.red, style.white, style.blue, any_colour(rng))
@@ -228,5 +252,6 @@ def _scribble(canvas: Canvas, rng: np.random.Generator, style: Style) -> None:
 
 _PAINTERS = (
     *(_panel, _lamp, _logo, _scribble, _wrong_colour, _vehicle) * 2,
-    *(_dark_light, _ball, _price_star, _ring, _back, _carton, _stripes, _figure, draw_tag),
+    *(_dark_light, _ball, _price_star, _ring, _back, _carton, _stripes, _figure),
+    *(_extinguisher, _fixture, draw_tag),
 )

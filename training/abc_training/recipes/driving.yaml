@@ -3,7 +3,7 @@ hierarchy: ../hierarchies/driving.yaml  # relative to this file
 seed: 0
 validation_share: 0.07        # of each GTSRB class's tracks, and at least one
 clutter: [cifar100, grocery]  # data sets with no signs in them
-grey_share: 0.11              # of the pictures are grey
+grey_share: 0.14              # of the pictures are grey
 needs_colour: true            # refuse grey frames: the model still misses no-entry signs in them
 
 proposer:
@@ -29,7 +29,7 @@ classifier:
     - {trunk: [[96, 1], [128, 2]], branch: [], hidden: 128}
     - {trunk: [[128, 1], [128, 1]], branch: [], hidden: 256}
   loss_weights:        # from this epoch on: a weight for each level
-    0: [0.55, 0.1, 0.35]
+    0: [0.5, 0.1, 0.4]
   schedule: {epochs: 45, batch_size: 128, learning_rate: 0.003, weight_decay: 0.05}
 
 # Chosen on the track benchmark.

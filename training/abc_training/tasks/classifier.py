@@ -40,7 +40,7 @@ class ClassifierTask:
         }
         self.memory = {name: pool.hardness for name, pool in self._pools.items()}
         size = ranks.share_of(recipe.schedule.batch_size, least=8)
-        self._counts = [size // 3, size // 3, size - 2 * (size // 3)]
+        self._counts = [size // 4, size // 3, size - size // 4 - size // 3]
         self.steps_per_epoch = max(8 * len(photos.labels) // (3 * recipe.schedule.batch_size), 1)
 
     def loss(self, network: nn.Module, epoch: int, step: int) -> Tensor:
