@@ -24,6 +24,8 @@ _WARM_UP_S = 3.0
 """In this time the camera shows each frame of the track, so that memory has reached its level."""
 _HOLD_S = 1.5
 _MAX_OUTAGE_S = 15.0
+_SOME_FRAMES = 500_000
+"""The bytes of a bag that holds more than small messages."""
 _CAMERA_LOADS: dict[str, dict[str, Any]] = {
     '300 Hz': {'rate_hz': 300},
     '100 signs': {'scene': 'crowd'},
@@ -36,8 +38,8 @@ class Car:
     def __init__(
         self, graph: LocalGraph, folder: Path, parameters: Mapping[str, Any], level_count: int
     ) -> None:
-        """Start the nodes, and wait for them. `folder` is for a DDS profile."""
-        self._graph, self._parameters = graph, parameters
+        """Start the nodes, and wait for them. `folder` is for a DDS profile and a bag."""
+        self._graph, self._parameters, self._bag = graph, parameters, folder / 'bag'
         self._environment = any_camera_on_loopback(folder)
         self._observer = observer = Observer(graph, level_count)
         self._speed, self._last_forward = math.nan, 0.0
@@ -60,6 +62,9 @@ class Car:
         """Yield a row for each kind of overload."""
         observer = self._observer
         yield {'case': 'no load', **self._measure(seconds)}
+        recorder = self._start_recorder()
+        yield {'case': 'the recorder', **self._measure(seconds)}
+        end(recorder)
         viewer = observer.node.create_subscription(Image, DEBUG_TOPIC, lambda _: None, 1, raw=True)
         observer.wait(_SETTLING_S)
         yield {'case': 'a debug image subscriber', **self._measure(seconds)}
@@ -120,6 +125,17 @@ class Car:
         self._perception = self._graph.start(
             'perception', self._parameters, arguments=QUIET, environment=self._environment
         )
+
+    def _start_recorder(self) -> 'subprocess.Popen[bytes]':
+        settings = {'folder': str(self._bag), 'min_free_mb': 0.0}
+        recorder = self._graph.start(
+            'recorder', settings, arguments=QUIET, environment=self._environment
+        )
+        self._observer.until(
+            lambda: any(file.stat().st_size > _SOME_FRAMES for file in self._bag.glob('*.mcap')),
+            'the recorder to write frames',
+        )
+        return recorder
 
     def _start_camera(self, **settings: Any) -> None:
         self._camera = self._graph.start(
