@@ -34,6 +34,7 @@ class Inputs:
             start_parameter_services=False,
         )
         self._types: dict[str, str] = {}
+        self._latest: dict[str, int] = {}
         self._subscriptions: dict[str, MatchedSubscription] = {}
         # The steady clock keeps times in order when the board sets its clock during the run.
         self._clock_offset = time.time_ns() - time.monotonic_ns()
@@ -61,6 +62,8 @@ class Inputs:
                 if taken is None:
                     break
                 arrival = self._on_own_clock(taken[1]['received_timestamp'])
+                # A message that had to be sent again arrives after those that follow it.
+                self._latest[topic] = arrival = max(arrival, self._latest.get(topic, 0) + 1)
                 messages.append(Message(topic, arrival, self._types[topic], taken[0]))
             else:
                 self.overflowed.add(topic)
