@@ -1,6 +1,7 @@
 """`abc-perception`: the pipeline from the shell, with no ROS."""
 
 import argparse
+import io
 import logging
 import os
 import pkgutil
@@ -23,6 +24,8 @@ def dispatch(program: str, modules: Sequence[ModuleType], arguments: Sequence[st
             choices.add_parser(name, help=module.__doc__, description=module.__doc__)
         )
     options = parser.parse_args(arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A label may not fit the locale's encoding.
+        sys.stdout.reconfigure(errors='backslashreplace')
     logging.basicConfig(format='%(levelname)s: %(message)s')
     try:
         return int(by_name[options.command].run(options))

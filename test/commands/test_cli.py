@@ -1,9 +1,12 @@
+import os
 import subprocess
 import sys
 
+import cv2
 import pytest
 
 from abc_perception.commands.cli import main
+from drawn import stop_frame
 
 
 def modules_after(*arguments):
@@ -40,3 +43,10 @@ def test_no_subcommand_imports_ros_or_torch_before_it_runs():
     imported = modules_after('--help')
     assert 'abc_perception.commands.soak' in imported
     assert not {'rclpy', 'torch'} & imported
+
+
+def test_a_name_that_the_terminal_cannot_show_is_escaped(tmp_path):
+    cv2.imwrite(str(tmp_path / 'straße.png'), stop_frame())
+    command = [sys.executable, '-m', 'abc_perception', 'predict', tmp_path]
+    output = subprocess.check_output(command, env=os.environ | {'PYTHONIOENCODING': 'ascii'})
+    assert rb'stra\xdfe.png' in output
