@@ -19,9 +19,9 @@ _WHITE, _MAX_WHITE_SHARE = 240, 0.55
 _MAX_GRAIN_TO_CONTRAST = 1.5
 """Real scenes stay under 0.8, and static is above 2.5."""
 _MIN_DETAIL, _MAX_BLANK_SHARE = 3, 0.83
-_MIN_SHARPNESS = 0.14
+_MIN_SHARPNESS, _MIN_SHARPNESS_IF_SMALL = 0.19, 0.14
 """The strongest edges' curvature between pixels, over that between patches. Real frames stay above
-0.35, but motion blur can bring a soft one down to this limit."""
+0.35. Motion blur can bring a small frame far lower, since no shrinking sharpens it."""
 _MIN_CHROMA_RANGE = 12
 
 _ROWS = _PIECES = 12
@@ -68,7 +68,8 @@ def check_has_features(frame: Picture) -> None:
     is_blank = (cv2.max(*coarse) <= max(_MIN_DETAIL, 0.8 * grain)) | (inner < 0.05 * inner.max())
     if _covered_share(is_blank, inner) > _MAX_BLANK_SHARE:
         raise FrameError('the frame is mostly featureless: is the lens covered, or the room dark?')
-    if _sharpness(fine, coarse, grain) < _MIN_SHARPNESS:
+    is_small = thumbnail.shape == frame.shape
+    if _sharpness(fine, coarse, grain) < (_MIN_SHARPNESS_IF_SMALL if is_small else _MIN_SHARPNESS):
         raise FrameError('the frame is far out of focus: turn or clean the lens')
 
 
