@@ -44,7 +44,7 @@ check_trainer() {
   pip_in "$root/.venv" install --no-deps --target trainer \
     "git+file://$root" "git+file://$root#subdirectory=training"
   export PYTHONPATH=$scratch/trainer
-  sed -E 's/(scenes|steps_per_epoch): [0-9]+/\1: 8/; s/epochs: [0-9]+/epochs: 1/' \
+  sed -E 's/(scenes|steps_per_epoch): [0-9]+/\1: 8/; s/epochs: [0-9]+/epochs: 1/; s/rate: [0-9.]+/rate: 0.00001/' \
     trainer/abc_training/recipes/finetune.yaml >short.yaml
   "$root/.venv/bin/python" trainer/bin/abc-train finetune tuned --frames frames labels.csv --recipe short.yaml
   "$root/.venv/bin/python" trainer/bin/abc-perception predict frames --model tuned | grep stop

@@ -37,10 +37,10 @@ thresholds: {{proposal: 0.3, sign: 0.5, urgent: 0.5, label: 0.5}}
 FINETUNING = """
 seed: 0
 scenes: 32
-proposer: {epochs: 1, batch_size: 8, learning_rate: 0.001}
+proposer: {epochs: 1, batch_size: 8, learning_rate: 0.00001}
 mining: {threshold: 0.15, scenes: 20, road_passes: 1}
 steps_per_epoch: 3
-classifier: {epochs: 2, batch_size: 16, learning_rate: 0.001}
+classifier: {epochs: 2, batch_size: 16, learning_rate: 0.00001}
 distillation: 1
 """
 

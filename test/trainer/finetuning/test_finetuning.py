@@ -1,4 +1,3 @@
-import re
 from dataclasses import replace
 
 import cv2
@@ -124,7 +123,7 @@ def test_it_learns_from_every_kind_of_material_and_keeps_that_when_tuned_again(
 def test_a_class_that_was_not_learnt_is_named_and_fails_the_run(material, tiny, capsys):
     assert finetune(f'--recipe={tiny}/finetune.yaml') == 1
     output = capsys.readouterr().out
-    assert re.search('Not learnt: depot: found and named [01] of 2 times in held-out', output)
+    assert 'Not learnt: depot: found and named 0 of 2 times in held-out pictures' in output
     assert 'Not learnt: taxi' in output
     assert 'Run it with' not in output
     assert Bundle.load('model').about['scores']['shortcomings']
