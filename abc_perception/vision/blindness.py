@@ -21,7 +21,7 @@ _MAX_GRAIN_TO_CONTRAST = 1.5
 _MIN_DETAIL, _MAX_BLANK_SHARE = 3, 0.83
 _MIN_SHARPNESS, _MIN_SHARPNESS_IF_SMALL = 0.19, 0.14
 """The strongest edges' curvature between pixels, over that between patches. Real frames stay above
-0.35. Motion blur can bring a small frame far lower, since no shrinking sharpens it."""
+0.35. Motion blur can bring a small frame far lower, since the thumbnail shrinks it less."""
 _MIN_CHROMA_RANGE = 12
 
 _ROWS = _PIECES = 12
@@ -68,7 +68,7 @@ def check_has_features(frame: Picture) -> None:
     is_blank = (cv2.max(*coarse) <= max(_MIN_DETAIL, 0.8 * grain)) | (inner < 0.05 * inner.max())
     if _covered_share(is_blank, inner) > _MAX_BLANK_SHARE:
         raise FrameError('the frame is mostly featureless: is the lens covered, or the room dark?')
-    is_small = thumbnail.shape == frame.shape
+    is_small = max(frame.shape) <= 2 * _THUMBNAIL[0]
     if _sharpness(fine, coarse, grain) < (_MIN_SHARPNESS_IF_SMALL if is_small else _MIN_SHARPNESS):
         raise FrameError('the frame is far out of focus: turn or clean the lens')
 
