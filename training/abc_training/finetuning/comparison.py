@@ -12,6 +12,7 @@ from abc_perception.evaluation.offline import answered
 from abc_perception.evaluation.scoring import Scorer
 from abc_perception.frames.sources import Frame
 from abc_perception.hierarchy import Hierarchy
+from abc_perception.options import Options
 from abc_perception.pipeline import LEAST_IN_VIEW, Pipeline
 from abc_perception.results import Sign
 from abc_perception.vision.boxes import has_centre_in, share_inside
@@ -31,6 +32,13 @@ def signs_in(pipeline: Pipeline, pictures: Iterable[Picture]) -> Iterator[tuple[
         yield observation.levels[pipeline.level_count].signs
 
 
+def eager_pipeline(bundle: Bundle) -> Pipeline:
+    """Return one that also finds doubtful urgent signs, as a car with a low `threshold` does."""
+    pipeline = Pipeline(bundle)
+    pipeline.options = Options(threshold=min(bundle.thresholds.sign, bundle.thresholds.urgent))
+    return pipeline
+
+
 def held_out_scores(bundle: Bundle, part: Part, hierarchy: Hierarchy) -> Scores:
     """Score the user's own pictures, class by class."""
     labels = hierarchy.levels[-1].labels
@@ -46,7 +54,7 @@ def held_out_scores(bundle: Bundle, part: Part, hierarchy: Hierarchy) -> Scores:
 def false_brake_scores(bundle: Bundle, scenes: Sequence[Scene]) -> Scores:
     """Count the boxes in which no sign is found."""
     scores: Scores = defaultdict(Share)
-    found = signs_in(Pipeline(bundle), (scene.picture for scene in scenes))
+    found = signs_in(eager_pipeline(bundle), (scene.picture for scene in scenes))
     for scene, signs in zip(scenes, found, strict=True):
         for box in scene.boxes.tolist():
             scores[IGNORED].add(not any(has_centre_in(sign.box, box) for sign in signs))

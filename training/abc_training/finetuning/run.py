@@ -20,7 +20,7 @@ from abc_training.engine.files import fingerprint
 from abc_training.engine.loop import fit
 from abc_training.export.measures import costs
 from abc_training.export.networks import classifier_graphs, proposer_graphs
-from abc_training.finetuning.comparison import signs_in
+from abc_training.finetuning.comparison import eager_pipeline, signs_in
 from abc_training.finetuning.counterexamples import Counterexamples
 from abc_training.finetuning.examples import Examples
 from abc_training.finetuning.material import Material, Part
@@ -66,7 +66,7 @@ class Finetuning:
         first = lineage(base)[0]
         names, labels = vocabulary_names(first), _training_labels(first, hierarchy)
         drawn = {first.levels[-1].labels[old]: (names[old], new) for old, new in labels.items()}
-        self._counterexamples = Counterexamples(part.scenes, pipeline, drawn)
+        self._counterexamples = Counterexamples(part.scenes, eager_pipeline(base), drawn)
         in_place = Part(frames=self._counterexamples.make(_COUNTEREXAMPLES, self._rng(6)))
         self.examples += Examples.of(part, material.artwork)
         self.examples += Examples(Examples.of(in_place, []).crops, [], [])
