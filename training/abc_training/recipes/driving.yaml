@@ -4,17 +4,17 @@ seed: 0
 validation_share: 0.07        # of each GTSRB class's tracks, and at least one
 clutter: [cifar100, grocery]  # data sets with no signs in them
 grey_share: 0.14              # of the pictures are grey
-needs_colour: true            # refuse grey frames: the model still misses no-entry signs in them
+needs_colour: true            # refuse grey frames: the model misses no-entry signs and red lights in them
 
 proposer:
   stem: patches         # 4x4 pixels at a time, all in int8; or "pixels"
   widths: [32, 16, 48]  # of the stem, the layer after it, and those at stride 8
   depth: 3              # further convolutions at stride 8
   scenes: 56000         # composed training pictures
-  schedule: {epochs: 16, batch_size: 48, learning_rate: 0.008, weight_decay: 0.03}
+  schedule: {epochs: 27, batch_size: 48, learning_rate: 0.008, weight_decay: 0.03}
 
 mining:
-  threshold: 0.25      # below the working threshold, to collect near misses too
+  threshold: 0.3       # below the working threshold, to collect near misses too
   scenes: 40000
   empty_scenes: 9000   # with nothing pasted in
   road_passes: 3       # over the GTSDB frames, each at another scale and lighting
@@ -30,7 +30,7 @@ classifier:
     - {trunk: [[128, 1], [128, 1]], branch: [], hidden: 256}
   loss_weights:        # from this epoch on: a weight for each level
     0: [0.5, 0.1, 0.4]
-  schedule: {epochs: 45, batch_size: 128, learning_rate: 0.003, weight_decay: 0.05}
+  schedule: {epochs: 66, batch_size: 128, learning_rate: 0.003, weight_decay: 0.05}
 
 # Chosen on the track benchmark.
 thresholds:
