@@ -20,6 +20,7 @@ _EDGE = 0.007
 _MOST_STRETCH = 1.35
 _ODD_SIZE, _SLOW_GROWTH = 1.38, 1.3
 _LARGE_SIZE, _LARGEST_READABLE_SIZE = 0.15, 0.25
+_FAR_M = 1.0
 _AT_HAND_SIZE, _AT_HAND_M = 0.05, 1.0
 """Where a sign counts as reached if the car's travel is unknown."""
 
@@ -172,6 +173,13 @@ class Place:
         growth = self._growth(self.depth.likely, self.view.pose, self._car.pose)
         is_whole = growth < self.view.room_to_grow and not self.view.is_cut_off
         return is_whole and 0.8 < growth < 1.5 and abs(self.turned) < 0.15
+
+    @property
+    def is_swinging_into_view(self) -> bool:
+        """Whether the sign is far, and a bend moves it inwards faster than nearing it does out."""
+        left = -self._ranged_view.centre.real / _LONGEST_FOCAL
+        inwards = self._car.curvature * math.copysign(self.depth.nearest, left)
+        return self.nearest > _FAR_M and inwards > abs(left)
 
     def until_out_of_view(self, depth: float, margin: float) -> float:
         """Return the travel left until a sign of this depth is within a margin of the edge."""

@@ -49,7 +49,7 @@ class Target:
         is_unclear = not (depth.is_known or depth.fails_to_grow) and depth.farthest > 0
         if probe and is_unclear and not place.view.is_large:
             room = max(room, place.probe_end - travel)
-        if keep_in_view:
+        if keep_in_view and not place.is_swinging_into_view:
             room = min(room, place.until_out_of_view(depth.nearest, _VIEW_MARGIN))
         return room
 

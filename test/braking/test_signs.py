@@ -339,6 +339,15 @@ def test_it_waits_at_a_red_light_where_it_can_see_it_and_goes_on_green(setup):
     assert halt.reason == 'red_light'
 
 
+@pytest.mark.parametrize('place', [4.6, 5.0, 5.3])
+def test_a_far_light_that_a_bend_brings_into_view_does_not_jab_the_brakes(place):
+    drive = race(f'traffic_light {place} -0.25', curves='1 1.2 90')
+    assert drive.until(lambda: drive.policy.decision.reason == 'red_light', 10)
+    assert not drive.until(lambda: drive.policy.decision.max_speed < 0.8, 0.4)
+    assert drive.until(lambda: drive.halts, 10)
+    assert place - 1 < drive.halts[0].along < place - 0.2
+
+
 def test_a_car_that_starts_at_a_red_light_stays_where_it_is():
     drive = race('traffic_light 1.2 -0.25')
     wait(drive, 7)
