@@ -1,3 +1,3 @@
 """The training loop, with its checkpoints, ranks and optimisers."""
 
-__all__ = ['files', 'loop', 'progress', 'ranks', 'schedules', 'sections']
+__all__ = ['files', 'loop', 'progress', 'ranks', 'replay', 'schedules', 'sections']

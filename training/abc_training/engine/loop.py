@@ -86,7 +86,8 @@ def fit(
         title = f'{checkpoint.stem} {epoch + 1}/{plan.epochs}'
         for step in progress(range(task.steps_per_epoch), title, task.steps_per_epoch):
             rate = plan.rate_at((epoch + (step + 0.5) / task.steps_per_epoch) / plan.epochs)
-            with torch.autocast(device.type, precision, enabled=precision is not None):
+            # CUDA graphs can't be recorded with autocast's cache of weights.
+            with torch.autocast(device.type, precision, precision is not None, cache_enabled=False):
                 loss = task.loss(trained, epoch, step)
             network.zero_grad()
             torch.autograd.backward(scaler.scale(loss))

@@ -26,6 +26,7 @@ def joined(kind: str | None) -> Iterator[torch.device]:
     if kind != 'cpu' and torch.cuda.is_available():
         device = torch.device('cuda', int(os.environ.get('LOCAL_RANK', 0)))
         torch.cuda.set_device(device)
+        torch.backends.cudnn.deterministic = True
     if not distributed.is_torchelastic_launched():
         yield device
         return

@@ -8,6 +8,7 @@ from abc_perception.errors import InputError
 from abc_perception.hierarchy import Hierarchy
 from abc_training.data.crop_sets import Crops
 from abc_training.engine import ranks
+from abc_training.engine.replay import replayed
 from abc_training.paper.networks import SIDE
 from abc_training.paper.recipe import Plan
 from abc_training.tasks.classifier import level_targets, training_error_rates
@@ -30,32 +31,57 @@ class PaperTask:
         """Take training crops that are already on the training device."""
         self._crops, self._hierarchy, self._plan, self._flips = crops, hierarchy, plan, flips
         self._share = ranks.share_of(batch_size)
-        self._batches = torch.empty(0)
+        self._batches = self._weights = torch.empty(0)
+        self._batch_loss: nn.Module | None = None
         self.steps_per_epoch = len(crops.labels) // batch_size
         self.memory: dict[str, Tensor] = {}
         if not self.steps_per_epoch:
             raise InputError(f'{len(crops.labels)} pictures do not fill a batch of {batch_size}')
 
     def loss(self, network: nn.Module, epoch: int, step: int) -> Tensor:
-        """Return equation 1 of the paper. A flat network has the fine class's loss alone."""
+        """Return the loss of this step's batch. The network is the same one at every step."""
         if step == 0:
-            order = ranks.from_leader(lambda: torch.randperm(len(self._crops.labels)))
-            shape = self.steps_per_epoch, ranks.count(), self._share
-            batches = order[: shape[0] * shape[1] * shape[2]].view(shape)
-            self._batches = batches[:, ranks.rank()].to(self._crops.labels.device)
-        batch = self._crops[self._batches[step]]
-        levels = network(shift_and_flip(batch.pixels, flips=self._flips))
-        progress = (epoch + (step + 0.5) / self.steps_per_epoch) / self._plan.epochs
-        weights = self._plan.weights_at(progress) if len(levels) > 1 else (1.0,)
-        losses = [
-            weight * functional.cross_entropy(logits.float(), level_targets(batch.labels, level))
-            for weight, logits, level in zip(weights, levels, self._hierarchy.levels, strict=True)
-        ]
-        return torch.stack(losses).sum()
+            self._plan_epoch(epoch)
+        inputs = self._batches[step], self._weights[step]
+        if self._batch_loss is None:
+            batch_loss = _BatchLoss(network, self._crops, self._hierarchy, flips=self._flips)
+            self._batch_loss = replayed(batch_loss, *inputs)
+        loss: Tensor = self._batch_loss(*inputs)
+        return loss
 
     def validate(self, network: nn.Module) -> dict[str, float]:
         """Return the errors on some training pictures. The test set waits until the end."""
         return training_error_rates(network, self._crops, self._hierarchy, SIDE)
+
+    def _plan_epoch(self, epoch: int) -> None:
+        """Put each step's rows and loss weights on the device, so that no step waits for a copy."""
+        steps, device = self.steps_per_epoch, self._crops.labels.device
+        order = ranks.from_leader(lambda: torch.randperm(len(self._crops.labels)))
+        batches = order[: steps * ranks.count() * self._share].view(steps, -1, self._share)
+        self._batches = batches[:, ranks.rank()].to(device)
+        progress = ((epoch + (step + 0.5) / steps) / self._plan.epochs for step in range(steps))
+        flat = len(self._hierarchy.levels) == 1
+        weights = [(1.0,) if flat else self._plan.weights_at(done) for done in progress]
+        self._weights = torch.tensor(weights, device=device)
+
+
+class _BatchLoss(nn.Module):
+    """Equation 1 of the paper, on the given rows of the training set."""
+
+    def __init__(
+        self, network: nn.Module, crops: Crops, hierarchy: Hierarchy, *, flips: bool
+    ) -> None:
+        super().__init__()
+        self.network, self._pixels, self._flips = network, crops.pixels, flips
+        self._targets = [level_targets(crops.labels, level) for level in hierarchy.levels]
+
+    def forward(self, rows: Tensor, weights: Tensor) -> Tensor:
+        levels = self.network(shift_and_flip(self._pixels[rows], flips=self._flips))
+        losses = [
+            functional.cross_entropy(logits.float(), targets[rows])
+            for logits, targets in zip(levels, self._targets, strict=True)
+        ]
+        return (weights * torch.stack(losses)).sum()
 
 
 def shift_and_flip(pixels: Tensor, *, flips: bool) -> Tensor:
