@@ -9,7 +9,10 @@ from abc_training.engine import loop
 from abc_training.paper import task
 from abc_training.paper.networks import NETWORKS
 
-pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason='needs a CUDA GPU')
+pytestmark = [
+    pytest.mark.skipif(not torch.cuda.is_available(), reason='needs a CUDA GPU'),
+    pytest.mark.filterwarnings('error:The AccumulateGrad'),
+]
 
 
 def paper(tiny, folder, network):

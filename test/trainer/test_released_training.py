@@ -3,12 +3,15 @@
 import shutil
 from pathlib import Path
 
+import cv2
+import numpy as np
 import pytest
 import torch
 
 from abc_perception.bundle import Bundle
 from abc_perception.vision.runtime import Network
 from abc_training.commands.cli import main
+from abc_training.paper.datasets import hierarchy_of
 from abc_training.trainable import load_networks
 from drawn import frame_with, write_bag
 
@@ -26,6 +29,37 @@ def test_a_run_resumes_from_its_checkpoints_with_a_plain_43_class_hierarchy(tiny
     assert [list(map(len, histories.values())) for histories in (before, after)] == [[5, 2], [6, 2]]
     assert all(after[path][: len(history)] == history for path, history in before.items())
     assert len(Bundle.load(tmp_path / 'model').hierarchy.levels[-1].labels) == 43
+
+
+@pytest.fixture
+def paper_options(tmp_path):
+    """The checkpoints of two interrupted runs, and the grey pictures that they were trained on."""
+    work = shutil.copytree(RELEASED / 'paper', tmp_path / 'work')
+    for index, label in enumerate(hierarchy_of('cifar10').levels[-1].labels):
+        for part in ('train', 'test'):
+            (folder := tmp_path / 'cifar10' / part / label).mkdir(parents=True)
+            cv2.imwrite(str(folder / '0.png'), np.full((32, 32, 3), 25 * index, np.uint8))
+    return [f'--work={work}', f'--recipe={work}/recipe.yaml', f'--cifar10={tmp_path}/cifar10']
+
+
+@pytest.mark.parametrize('network', ['hcbase', 'hcours'])
+def test_a_paper_run_resumes_with_the_exits_that_it_had(paper_options, tmp_path, capsys, network):
+    (checkpoint,) = (tmp_path / 'work').glob(f'*{network}*.pt')
+    (first,) = torch.load(checkpoint)['history']
+    assert main(['paper', network, 'cifar10', f'{tmp_path}/model', *paper_options]) == 0
+    history = torch.load(checkpoint)['history']
+    assert (history[0], len(history)) == (first, 2)
+    assert f'Going on from {checkpoint}' in capsys.readouterr().out
+    assert 'exits' not in Bundle.load(tmp_path / 'model').about['experiment']
+
+
+def test_the_grid_leaves_such_a_checkpoint_alone_and_trains_todays_exits(paper_options, tmp_path):
+    (checkpoint,) = (tmp_path / 'work').glob('*hcours*.pt')
+    before = checkpoint.read_bytes()
+    assert main(['reproduce', f'{tmp_path}/out', '--only=cifar10-hcours*', *paper_options]) == 0
+    assert checkpoint.read_bytes() == before
+    assert main(['paper', 'hcours', 'cifar10', f'{tmp_path}/model', *paper_options]) == 0
+    assert 'exits' in Bundle.load(tmp_path / 'model').about['experiment']
 
 
 def test_a_format_1_bundles_weights_open_whole():

@@ -91,6 +91,22 @@ def test_only_cff_carries_an_exit_into_the_fine_class(name):
     assert reached == {name.endswith('ours')}
 
 
+@pytest.mark.parametrize(('base', 'ours'), [('hcbase', 'hcours'), ('hrbase', 'hrours')])
+def test_cff_adds_no_weights_so_a_seed_starts_both_networks_alike(base, ours):
+    def start(name):
+        torch.manual_seed(0)
+        return network_of(name).state_dict()
+
+    torch.testing.assert_close(start(base), start(ours), rtol=0, atol=0)
+
+
+def test_the_cnn_adds_an_exits_features_at_every_position():
+    stage = network_of('hcours').eval().stages[0]
+    pixels = torch.randint(256, (4, 32, 32, 3), dtype=torch.uint8)
+    trunk = stage.trunk(pixels)
+    assert stage(pixels)[-1].equal(trunk + stage.branch(trunk)[:, :, None, None])
+
+
 def test_the_paper_preset_follows_tables_2_and_3_and_small_compresses_them():
     width, full = Experiment('gtsrb', 'hcours', 'paper').resolve(RECIPE)
     assert (width, full.epochs) == (64, 80)
@@ -185,9 +201,10 @@ def test_the_verdict_falls_either_way(ours, finding):
     assert finding in verdict([90, 91, 92], ours)
 
 
-def test_the_tables_in_the_docs_are_those_of_the_committed_runs():
-    page = tables('small', grid('small', RECIPE), Results(DOCS / 'paper' / 'runs', RECIPE))
-    assert (DOCS / 'paper' / 'tables.md').read_text() == page
+@pytest.mark.parametrize(('preset', 'folder'), [('paper', 'paper'), ('small', 'paper/small')])
+def test_the_tables_in_the_docs_are_those_of_the_committed_runs(preset, folder):
+    page = tables(preset, grid(preset, RECIPE), Results(DOCS / folder / 'runs', RECIPE))
+    assert (DOCS / folder / 'tables.md').read_text() == page
 
 
 def test_float16_with_loss_scaling_trains_and_resumes(options, tmp_path, monkeypatch):

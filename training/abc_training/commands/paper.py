@@ -9,7 +9,7 @@ from abc_training.engine import ranks
 from abc_training.engine.files import check_is_new, new_folder
 from abc_training.engine.sections import read_section
 from abc_training.paper.datasets import TITLES, load_data_set
-from abc_training.paper.experiment import Experiment, run_experiment
+from abc_training.paper.experiment import Experiment, as_started, run_experiment
 from abc_training.paper.networks import NETWORKS
 from abc_training.paper.recipe import PaperRecipe
 
@@ -45,7 +45,8 @@ def run(options: Namespace) -> int:
     check_is_new(options.out)
     with ranks.joined(options.device) as device:
         data = load_data_set(options.dataset, data_set_folder(options, options.dataset))
-        bundle = run_experiment(experiment, recipe, data, options.work, device)
+        started = ranks.from_leader(lambda: as_started(experiment, recipe, data, options.work))
+        bundle = run_experiment(started, recipe, data, options.work, device)
         if ranks.leads():
             with new_folder(options.out) as folder:
                 bundle.save(folder)

@@ -1,7 +1,10 @@
 """The paper's three data sets as 32x32 crops, each with its hierarchy."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+
+import torch
 
 from abc_perception.evaluation.datasets import gtsrb
 from abc_perception.hierarchy import Hierarchy
@@ -21,6 +24,11 @@ class DataSet:
     hierarchy: Hierarchy
     training: Crops
     test: Crops
+
+    @cached_property
+    def mean(self) -> torch.Tensor:
+        """The mean training picture."""
+        return torch.from_numpy(self.training.pixels.numpy().mean(axis=0)).float()
 
 
 def hierarchy_of(name: str) -> Hierarchy:

@@ -1,6 +1,6 @@
 """One of the paper's networks on one data set: train it, test it, and export it."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +18,7 @@ from abc_training.export.graphs import export_stages
 from abc_training.export.measures import stage_costs
 from abc_training.models.skeleton import AbcNetwork
 from abc_training.paper.datasets import DataSet
-from abc_training.paper.networks import NETWORKS, SIDE, build_network
+from abc_training.paper.networks import NETWORKS, SIDE, Design, build_network
 from abc_training.paper.recipe import PaperRecipe, Plan, Rates, Size
 from abc_training.paper.task import PaperTask
 from abc_training.tasks.classifier import error_rates
@@ -38,6 +38,12 @@ class Experiment:
     static_weights: bool = False
     epochs: int | None = None
     """In place of the preset's."""
+    wide_exits: bool = False
+    """Only to finish a checkpoint of version 0.1."""
+
+    @property
+    def design(self) -> Design:
+        return replace(NETWORKS[self.network], wide_exits=self.wide_exits)
 
     @property
     def name(self) -> str:
@@ -51,7 +57,12 @@ class Experiment:
     def settings(self, recipe: PaperRecipe) -> dict[str, Any]:
         """Return everything that determines the result, apart from the data, as JSON values."""
         width, plan = self.resolve(recipe)
-        return asdict(self) | {
+        choices, design = asdict(self), self.design
+        # Version 0.1's settings name no exits, and its checkpoints are found by their settings.
+        del choices['wide_exits']
+        if design.family == 'cnn' and design.hierarchical and not design.wide_exits:
+            choices['exits'] = 'as wide as the trunk'
+        return choices | {
             'width': width,
             'epochs': plan.epochs,
             'batch_size': recipe.batch_size,
@@ -60,9 +71,13 @@ class Experiment:
             'loss_weights': {str(epoch): list(row) for epoch, row in plan.loss_weights.items()},
         }
 
+    def checkpoint(self, recipe: PaperRecipe, data: DataSet, work: Path) -> Path:
+        """Name the checkpoint after the settings and the training pictures."""
+        return work / f'{self.name}-{fingerprint(self.settings(recipe), data.mean.tolist())}.pt'
+
     def resolve(self, recipe: PaperRecipe) -> tuple[int, Plan]:
         """Look up the network's width and its schedules."""
-        family = NETWORKS[self.network].family
+        family = self.design.family
         size: Size | None = recipe.presets.get(self.preset, {}).get(family)
         rates: Rates | None = recipe.schedules.get(self.dataset, {}).get(family)
         if not size:
@@ -75,14 +90,25 @@ class Experiment:
         return size.width, Plan(epochs, rates, recipe.momentum, weights)
 
 
+def as_started(
+    experiment: Experiment, recipe: PaperRecipe, data: DataSet, work: Path
+) -> Experiment:
+    """Return the experiment with version 0.1's exits if only such a checkpoint of it exists."""
+    older = replace(experiment, wide_exits=True)
+    own, other = (run.checkpoint(recipe, data, work) for run in (experiment, older))
+    if own.exists() or not other.exists():
+        return experiment
+    print(f"Going on from {other}, with version 0.1's wider exits. Move it away to train anew.")
+    return older
+
+
 def run_experiment(
     experiment: Experiment, recipe: PaperRecipe, data: DataSet, work: Path, device: torch.device
 ) -> Bundle:
     """Train or resume, and return a bundle whose `about` holds the last epoch's test accuracy."""
-    design, (width, plan) = NETWORKS[experiment.network], experiment.resolve(recipe)
+    design, (width, plan) = experiment.design, experiment.resolve(recipe)
     hierarchy = data.hierarchy if design.hierarchical else data.hierarchy.flattened()
     classes = [len(level.labels) for level in data.hierarchy.levels]
-    mean = torch.from_numpy(data.training.pixels.numpy().mean(axis=0)).float()
 
     def task() -> PaperTask:
         crops = data.training.to(device)
@@ -91,12 +117,12 @@ def run_experiment(
         )
 
     torch.manual_seed(experiment.seed)
-    network, settings = build_network(design, width, classes, mean), experiment.settings(recipe)
-    checkpoint = work / f'{experiment.name}-{fingerprint(settings, mean.tolist())}.pt'
+    network = build_network(design, width, classes, data.mean)
+    checkpoint = experiment.checkpoint(recipe, data, work)
     history = fit(network, task, plan, checkpoint=checkpoint, seed=experiment.seed, device=device)
     errors = error_rates(network, data.test, hierarchy)
     about = {
-        'experiment': settings,
+        'experiment': experiment.settings(recipe),
         'test_accuracy_%': [round(100 - error, 2) for error in errors.values()],
         'pictures': {'training': len(data.training.labels), 'test': len(data.test.labels)},
         'last_epoch': {key: round(x, 3) for key, x in history[-1].items() if key != 'seconds'},

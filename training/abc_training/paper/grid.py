@@ -5,7 +5,12 @@ from abc_training.paper.experiment import Experiment
 from abc_training.paper.networks import NETWORKS
 from abc_training.paper.recipe import PaperRecipe
 
-SEEDS = (0, 1, 2)
+
+def seeded_pairs(preset: str) -> dict[tuple[str, str], range]:
+    """Return the seeds from which a network runs on GTSRB, without CFF and with it."""
+    if preset == 'paper':
+        return {('hcbase', 'hcours'): range(5), ('hrbase', 'hrours'): range(3)}
+    return {('hcbase', 'hcours'): range(3)}
 
 
 def grid(preset: str, recipe: PaperRecipe) -> list[Experiment]:
@@ -13,8 +18,9 @@ def grid(preset: str, recipe: PaperRecipe) -> list[Experiment]:
     runs = [Experiment(dataset, network, preset) for dataset in TITLES for network in NETWORKS]
     runs += [
         Experiment('gtsrb', network, preset, seed)
-        for seed in SEEDS[1:]
-        for network in ('hcbase', 'hcours')
+        for pair, seeds in seeded_pairs(preset).items()
+        for seed in seeds[1:]
+        for network in pair
     ]
     runs += [
         Experiment('gtsrb', 'hcours', preset, flips=False),

@@ -19,6 +19,8 @@ class Design:
     family: Family
     hierarchical: bool
     feedback: bool
+    wide_exits: bool = False
+    """The CNN exits that version 0.1's checkpoints hold: twice as wide, and projected back."""
 
 
 NETWORKS = {
@@ -37,7 +39,10 @@ def build_network(design: Design, width: int, classes: list[int], mean: Tensor) 
     `width` is the first block's channels, `classes` each of the three levels' label count, and
     `mean` the mean training image.
     """
-    stages = (_cnn if design.family == 'cnn' else _resnet)(width, classes)
+    if design.family == 'cnn':
+        stages = _cnn(width, classes, wide_exits=design.wide_exits)
+    else:
+        stages = _resnet(width, classes)
     stages[0].trunk = nn.Sequential(_Centre(mean), stages[0].trunk)
     for stage in stages[-1:] if design.feedback else stages:
         stage.feedback = None
@@ -58,7 +63,7 @@ class _Centre(nn.Module):
         return ((crops.float() - self.mean) / 128).permute(0, 3, 1, 2)
 
 
-def _cnn(width: int, classes: list[int]) -> list[Stage]:
+def _cnn(width: int, classes: list[int], *, wide_exits: bool) -> list[Stage]:
     def block(inputs: int, outputs: int) -> nn.Sequential:
         layers: list[nn.Module] = []
         for channels in (inputs, outputs):
@@ -72,13 +77,16 @@ def _cnn(width: int, classes: list[int]) -> list[Stage]:
     stages = []
     for index, count in enumerate(classes):
         channels, side = width * 2 ** (index + 1), SIDE // 2 ** (index + 2)
-        trunk, hidden = block(channels // 2, channels), 2 * channels
+        trunk = block(channels // 2, channels)
+        hidden = 2 * channels if wide_exits or index == len(classes) - 1 else channels
         if index == 0:
             trunk = nn.Sequential(block(3, width), trunk)
         branch = nn.Sequential(
             nn.Flatten(), *dense(channels * side**2, hidden), *dense(hidden, hidden)
         )
-        expand = nn.Sequential(nn.Linear(hidden, channels), nn.Unflatten(1, (-1, 1, 1)))
+        expand: nn.Module = nn.Unflatten(1, (-1, 1, 1))
+        if wide_exits:
+            expand = nn.Sequential(nn.Linear(hidden, channels), expand)
         stages.append(Stage(trunk, branch, nn.Linear(hidden, count), expand))
     return stages
 

@@ -28,7 +28,7 @@ class Results:
         except (ValueError, KeyError, TypeError) as error:
             raise InputError(f'{path} is no result of an experiment: {error}') from error
         if settings != wanted:
-            raise InputError(f'{path} was run with other settings; name a new folder')
+            raise InputError(f'{path} was run with other settings; move it, or name a new folder')
         return result
 
     def put(self, experiment: Experiment, result: dict[str, Any]) -> None:

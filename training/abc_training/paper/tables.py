@@ -6,7 +6,7 @@ from typing import Any
 
 from abc_training.paper.datasets import TITLES
 from abc_training.paper.experiment import Experiment
-from abc_training.paper.grid import SEEDS
+from abc_training.paper.grid import seeded_pairs
 from abc_training.paper.networks import NETWORKS
 from abc_training.paper.published import ACCURACY
 from abc_training.paper.results import Results
@@ -32,7 +32,8 @@ def tables(preset: str, experiments: Sequence[Experiment], results: Results) -> 
             for result in [results.get(Experiment(dataset, name, preset))]
         ]
         lines += _table(title, ['Data set', 'Network', 'Width', 'Epochs', *_LEVELS], rows)
-    lines += _seeds(preset, results)
+    for pair, seeds in seeded_pairs(preset).items():
+        lines += _seeds(preset, pair, seeds, results)
     variations = [
         [_variation(experiment), *_cells(results.get(experiment))]
         for experiment in experiments
@@ -58,18 +59,19 @@ def verdict(base: Sequence[float], ours: Sequence[float]) -> str:
     )
 
 
-def _seeds(preset: str, results: Results) -> list[str]:
+def _seeds(preset: str, pair: tuple[str, str], seeds: range, results: Results) -> list[str]:
     rows, scores = [], []
-    for name in ('hcbase', 'hcours'):
-        runs = [results.get(Experiment('gtsrb', name, preset, seed)) for seed in SEEDS]
+    for name in pair:
+        runs = [results.get(Experiment('gtsrb', name, preset, seed)) for seed in seeds]
         fine = [run['test_accuracy_%'][-1] for run in runs if run]
         cells = [f'{run["test_accuracy_%"][-1]:.2f}' if run else 'not run' for run in runs]
         summary = f'{mean(fine):.2f} ± {stdev(fine):.2f}' if all(runs) else ''
-        rows.append([name.upper(), *cells, summary])
+        rows.append([name.upper(), *_size(next(filter(None, runs), None)), *cells, summary])
         scores.append(fine)
-    header = ['Network', *(f'Seed {seed}' for seed in SEEDS), 'Mean ± standard deviation']
-    lines = _table('CFF over seeds: GTSRB, level 3', header, rows)
-    if all(len(fine) == len(SEEDS) for fine in scores):
+    columns = [*(f'Seed {seed}' for seed in seeds), 'Mean ± standard deviation']
+    title = f'{pair[1].upper()} over seeds: GTSRB, level 3'
+    lines = _table(title, ['Network', 'Width', 'Epochs', *columns], rows)
+    if all(len(fine) == len(seeds) for fine in scores):
         lines += ['', verdict(*scores)]
     return lines
 
@@ -82,13 +84,16 @@ def _variation(experiment: Experiment) -> str:
     return 'Full width' if experiment.epochs else 'As in Table IV'
 
 
+def _size(result: dict[str, Any] | None) -> list[str]:
+    return [str(result['experiment'][key]) if result else '' for key in ('width', 'epochs')]
+
+
 def _cells(result: dict[str, Any] | None, published: Sequence[float] = ()) -> list[str]:
-    size = [str(result['experiment'][key]) if result else '' for key in ('width', 'epochs')]
     scores = [f'{score:.2f}' for score in result['test_accuracy_%']] if result else []
     scores = scores or ['not run'] * (len(published) or len(_LEVELS))
     if published:
         scores = [f'{ours} ({theirs:.2f})' for ours, theirs in zip(scores, published, strict=True)]
-    return [*size, *[''] * (len(_LEVELS) - len(scores)), *scores]
+    return [*_size(result), *[''] * (len(_LEVELS) - len(scores)), *scores]
 
 
 def _table(title: str, header: list[str], rows: list[list[str]]) -> list[str]:
