@@ -48,10 +48,13 @@ def record_a_false_brake(graph, probe, bag):
         probe.publisher(Twist, 'cmd_vel_in'),
     )
     states, steps, shows_logo = probe.collect(BrakeState, 'abc/brake'), count(), []
+    logo_steps = count()  # Its approach starts afar, however long the nodes took to start.
 
     def drive():
-        step = next(steps)
-        frame = with_logo(step) if shows_logo else frame_with((12, 60 + step % 20, 120, 40))
+        if shows_logo:
+            frame = with_logo(next(logo_steps))
+        else:
+            frame = frame_with((12, 60 + next(steps) % 20, 120, 40))
         images.publish(image_message(frame, header_now(probe.node, 'camera')))
         planner.publish(Twist(linear=Vector3(x=0.5)))
 
