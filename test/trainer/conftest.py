@@ -45,6 +45,18 @@ distillation: 1
 """
 
 
+@pytest.fixture
+def interrupt_first_epochs(monkeypatch):
+    """Once this is called, each network's training gets a Ctrl-C after its first checkpoint."""
+    from abc_training.engine import loop
+
+    def interrupt(history, path):
+        if len(history) == 1:
+            raise KeyboardInterrupt
+
+    return lambda: monkeypatch.setattr(loop, 'plot_curves', interrupt)
+
+
 @pytest.fixture(scope='session')
 def tiny(tmp_path_factory):
     """A recipe, and drawn stand-ins for the data sets. GTSRB comes in both of its layouts."""

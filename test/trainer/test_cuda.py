@@ -33,13 +33,11 @@ def test_replayed_steps_give_the_weights_that_plain_ones_do(tiny, tmp_path, monk
 
 
 @pytest.mark.parametrize('precision', [torch.bfloat16, torch.float16])
-def test_a_resumed_run_gives_the_weights_of_an_unbroken_one(tiny, tmp_path, monkeypatch, precision):
-    def interrupt(history, path):
-        if len(history) == 1:
-            raise KeyboardInterrupt
-
+def test_a_resumed_run_gives_the_weights_of_an_unbroken_one(
+    tiny, tmp_path, monkeypatch, interrupt_first_epochs, precision
+):
     monkeypatch.setattr(loop, 'working_precision', lambda _: precision)
     assert paper(tiny, tmp_path / 'whole', 'hcours') == 0
-    monkeypatch.setattr(loop, 'plot_curves', interrupt)
+    interrupt_first_epochs()
     assert [paper(tiny, tmp_path / 'broken', 'hcours') for _ in range(2)] == [130, 0]
     assert graphs(tmp_path / 'broken') == graphs(tmp_path / 'whole')

@@ -207,13 +207,11 @@ def test_the_tables_in_the_docs_are_those_of_the_committed_runs(preset, folder):
     assert (DOCS / folder / 'tables.md').read_text() == page
 
 
-def test_float16_with_loss_scaling_trains_and_resumes(options, tmp_path, monkeypatch):
-    def interrupt(history, path):
-        if len(history) == 1:
-            raise KeyboardInterrupt
-
+def test_float16_with_loss_scaling_trains_and_resumes(
+    options, tmp_path, monkeypatch, interrupt_first_epochs
+):
     monkeypatch.setattr(loop, 'working_precision', lambda _: torch.float16)
-    monkeypatch.setattr(loop, 'plot_curves', interrupt)
+    interrupt_first_epochs()
     assert [main(paper(tmp_path, *options, '--epochs=2')) for _ in range(2)] == [130, 0]
     (checkpoint,) = (tmp_path / 'work').glob('*.pt')
     saved = torch.load(checkpoint)

@@ -23,7 +23,6 @@ from abc_training.commands.lead import trusted
 from abc_training.data import downloads, gtsrb
 from abc_training.data.labels import AMBIGUOUS, BACKGROUND, FOREIGN
 from abc_training.data.scenes import Scene
-from abc_training.engine import loop
 from abc_training.models.networks import build_classifier
 from abc_training.scratch.recipe import SHIPPED, Recipe, load_recipe
 from abc_training.tasks.calibration import fit_temperature
@@ -66,13 +65,9 @@ def test_a_trained_bundle_loads_runs_and_has_learnt(trained):
 
 
 def test_an_interrupted_run_resumes_to_the_same_weights_from_either_layout(
-    tiny, trained, tmp_path, monkeypatch
+    tiny, trained, tmp_path, interrupt_first_epochs
 ):
-    def interrupt(history, path):
-        if len(history) == 1:
-            raise KeyboardInterrupt
-
-    monkeypatch.setattr(loop, 'plot_curves', interrupt)
+    interrupt_first_epochs()
     assert [train(tiny, tmp_path, 'official') for _ in range(3)] == [130, 130, 0]
     assert Bundle.load(tmp_path / 'model').networks == Bundle.load(trained / 'model').networks
 

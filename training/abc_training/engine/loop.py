@@ -85,7 +85,7 @@ def fit(
         total, start = torch.zeros((), device=device), time.perf_counter()
         title = f'{checkpoint.stem} {epoch + 1}/{plan.epochs}'
         for step in progress(range(task.steps_per_epoch), title, task.steps_per_epoch):
-            rate = plan.rate_at((epoch + (step + 0.5) / task.steps_per_epoch) / plan.epochs)
+            rate = plan.rate_at(share_done(epoch, step, task.steps_per_epoch, plan.epochs))
             # CUDA graphs can't be recorded with autocast's cache of weights.
             with torch.autocast(device.type, precision, precision is not None, cache_enabled=False):
                 loss = task.loss(trained, epoch, step)
@@ -122,6 +122,11 @@ def fit(
             )
     network.cpu()
     return history
+
+
+def share_done(epoch: int, step: int, steps_per_epoch: int, epochs: int) -> float:
+    """Return how far the run is in the middle of a step, which is where schedules are read."""
+    return (epoch + (step + 0.5) / steps_per_epoch) / epochs
 
 
 def working_precision(device: torch.device) -> torch.dtype | None:

@@ -18,7 +18,7 @@ from abc_training.export.graphs import export_stages
 from abc_training.export.measures import stage_costs
 from abc_training.models.skeleton import AbcNetwork
 from abc_training.paper.datasets import DataSet
-from abc_training.paper.networks import NETWORKS, SIDE, Design, build_network
+from abc_training.paper.networks import NETWORKS, SIDE, build_network
 from abc_training.paper.recipe import PaperRecipe, Plan, Rates, Size
 from abc_training.paper.task import PaperTask
 from abc_training.tasks.classifier import error_rates
@@ -42,10 +42,6 @@ class Experiment:
     """Only to finish a checkpoint of version 0.1."""
 
     @property
-    def design(self) -> Design:
-        return replace(NETWORKS[self.network], wide_exits=self.wide_exits)
-
-    @property
     def name(self) -> str:
         """Name the experiment's files."""
         parts = [self.dataset, self.network, self.preset, f'seed{self.seed}']
@@ -57,10 +53,10 @@ class Experiment:
     def settings(self, recipe: PaperRecipe) -> dict[str, Any]:
         """Return everything that determines the result, apart from the data, as JSON values."""
         width, plan = self.resolve(recipe)
-        choices, design = asdict(self), self.design
+        choices, design = asdict(self), NETWORKS[self.network]
         # Version 0.1's settings name no exits, and its checkpoints are found by their settings.
         del choices['wide_exits']
-        if design.family == 'cnn' and design.hierarchical and not design.wide_exits:
+        if design.family == 'cnn' and design.hierarchical and not self.wide_exits:
             choices['exits'] = 'as wide as the trunk'
         return choices | {
             'width': width,
@@ -77,7 +73,7 @@ class Experiment:
 
     def resolve(self, recipe: PaperRecipe) -> tuple[int, Plan]:
         """Look up the network's width and its schedules."""
-        family = self.design.family
+        family = NETWORKS[self.network].family
         size: Size | None = recipe.presets.get(self.preset, {}).get(family)
         rates: Rates | None = recipe.schedules.get(self.dataset, {}).get(family)
         if not size:
@@ -106,7 +102,7 @@ def run_experiment(
     experiment: Experiment, recipe: PaperRecipe, data: DataSet, work: Path, device: torch.device
 ) -> Bundle:
     """Train or resume, and return a bundle whose `about` holds the last epoch's test accuracy."""
-    design, (width, plan) = experiment.design, experiment.resolve(recipe)
+    design, (width, plan) = NETWORKS[experiment.network], experiment.resolve(recipe)
     hierarchy = data.hierarchy if design.hierarchical else data.hierarchy.flattened()
     classes = [len(level.labels) for level in data.hierarchy.levels]
 
@@ -117,7 +113,7 @@ def run_experiment(
         )
 
     torch.manual_seed(experiment.seed)
-    network = build_network(design, width, classes, data.mean)
+    network = build_network(design, width, classes, data.mean, wide_exits=experiment.wide_exits)
     checkpoint = experiment.checkpoint(recipe, data, work)
     history = fit(network, task, plan, checkpoint=checkpoint, seed=experiment.seed, device=device)
     errors = error_rates(network, data.test, hierarchy)

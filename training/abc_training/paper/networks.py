@@ -19,8 +19,6 @@ class Design:
     family: Family
     hierarchical: bool
     feedback: bool
-    wide_exits: bool = False
-    """The CNN exits that version 0.1's checkpoints hold: twice as wide, and projected back."""
 
 
 NETWORKS = {
@@ -33,14 +31,17 @@ NETWORKS = {
 }
 
 
-def build_network(design: Design, width: int, classes: list[int], mean: Tensor) -> AbcNetwork:
+def build_network(
+    design: Design, width: int, classes: list[int], mean: Tensor, *, wide_exits: bool = False
+) -> AbcNetwork:
     """Build a network for uint8 pixels, channels last.
 
     `width` is the first block's channels, `classes` each of the three levels' label count, and
-    `mean` the mean training image.
+    `mean` the mean training image. `wide_exits` gives a CNN those of version 0.1's checkpoints:
+    twice as wide, and projected back.
     """
     if design.family == 'cnn':
-        stages = _cnn(width, classes, wide_exits=design.wide_exits)
+        stages = _cnn(width, classes, wide_exits=wide_exits)
     else:
         stages = _resnet(width, classes)
     stages[0].trunk = nn.Sequential(_Centre(mean), stages[0].trunk)

@@ -8,6 +8,7 @@ from abc_perception.errors import InputError
 from abc_perception.hierarchy import Hierarchy
 from abc_training.data.crop_sets import Crops
 from abc_training.engine import ranks
+from abc_training.engine.loop import share_done
 from abc_training.engine.replay import replayed
 from abc_training.paper.networks import SIDE
 from abc_training.paper.recipe import Plan
@@ -59,7 +60,7 @@ class PaperTask:
         order = ranks.from_leader(lambda: torch.randperm(len(self._crops.labels)))
         batches = order[: steps * ranks.count() * self._share].view(steps, -1, self._share)
         self._batches = batches[:, ranks.rank()].to(device)
-        progress = ((epoch + (step + 0.5) / steps) / self._plan.epochs for step in range(steps))
+        progress = (share_done(epoch, step, steps, self._plan.epochs) for step in range(steps))
         flat = len(self._hierarchy.levels) == 1
         weights = [(1.0,) if flat else self._plan.weights_at(done) for done in progress]
         self._weights = torch.tensor(weights, device=device)
