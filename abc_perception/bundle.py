@@ -46,12 +46,14 @@ class Thresholds:
     """A candidate of the quick look is cropped."""
     second_look: float = 1.0
     """A doubtful crop that is this likely a sign is cut and judged again. At 1, none is."""
+    closer_look: float = 0.0
+    """A fine class that is less sure than this is judged on closer crops too. At 0, none is."""
 
     def __post_init__(self) -> None:
         """Refuse what is no probability."""
         for name, value in asdict(self).items():
-            is_weight = name == 'proposal_weight' and value == 0
-            if not (is_weight or (isinstance(value, int | float) and 0 < value <= 1)):
+            is_off = name in ('proposal_weight', 'closer_look') and value == 0
+            if not (is_off or (isinstance(value, int | float) and 0 < value <= 1)):
                 raise InputError(f'the {name} threshold must be above 0 and at most 1, not {value}')
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -14,11 +15,13 @@ from abc_perception.options import Options
 from abc_perception.results import LevelResult, Sign
 from abc_perception.vision.blindness import check_colour, check_has_features, check_size, is_grey
 from abc_perception.vision.boxes import coincide
+from abc_perception.vision.closer_look import look_closer
 from abc_perception.vision.crops import resize_crop
 from abc_perception.vision.distance import Lens
 from abc_perception.vision.finder import MAX_CROPS, Finder, Search
 from abc_perception.vision.proposer import log_odds
 from abc_perception.vision.runtime import Network
+from abc_perception.vision.sightings import Sighting
 from abc_perception.vision.tracking import Track, Tracked, Tracker
 
 _LOOKED_FOR_S = 0.2
@@ -149,18 +152,27 @@ class Pipeline:
         for index in range(1, self.level_count):
             if signs:
                 outputs = self._stages[index](features)
-                rows, features = outputs[0].tolist(), outputs[-1]
+                rows, features = outputs[0], outputs[-1]
+                if index == self.level_count - 1:
+                    boxes = [sighting.box for sighting, _ in tracked]
+                    self._settle(rows, search.frame, boxes, self.bundle.preprocessing.crop_margin)
                 signs = tuple(
                     Sign(
-                        *self._label(track, row, index, search.thresholds, was_urgent=sign.urgent),
+                        *self._label(*seen, row, index, search.thresholds, was_urgent=sign.urgent),
                         sign.box,
-                        track.id,
+                        sign.track_id,
                         sign.distance,
                     )
-                    for sign, (_, track), row in zip(signs, tracked, rows, strict=True)
+                    for sign, seen, row in zip(signs, tracked, rows.tolist(), strict=True)
                 )
             yield LevelResult(index + 1, self.level_count, signs, search.size, added=added)
             added = ()
+
+    def _settle(self, rows: Array, frame: Picture, boxes: list[Box], margin: float) -> None:
+        """Look closer at the signs whose last level is in doubt, and correct their rows."""
+        size = self.bundle.preprocessing.crop_size
+        for n in np.flatnonzero(rows.max(axis=1) < self.bundle.thresholds.closer_look):
+            rows[n] = look_closer(rows[n], frame, boxes[n], self._stages, size=size, margin=margin)
 
     def _thresholds(self) -> Thresholds:
         own, urgent = self.bundle.thresholds, self.options.threshold
@@ -171,7 +183,9 @@ class Pipeline:
     ) -> tuple[Sign, ...]:
         return tuple(
             Sign(
-                *self._label(track, sighting.probabilities, 0, search.thresholds, was_urgent=False),
+                *self._label(
+                    sighting, track, sighting.probabilities, 0, search.thresholds, was_urgent=False
+                ),
                 *self._place(sighting.box, track, search.size, lens),
             )
             for sighting, track in tracked
@@ -192,6 +206,7 @@ class Pipeline:
 
     def _label(
         self,
+        sighting: Sighting,
         track: Track,
         probabilities: list[float],
         index: int,
@@ -206,8 +221,13 @@ class Pipeline:
         level = self.bundle.hierarchy.levels[index]
         class_id = probabilities.index(max(probabilities))
         threshold = thresholds.urgent if index == 0 and level.urgent[class_id] else thresholds.label
-        known = track.class_ids.get(index)
-        if probabilities[class_id] >= threshold:
+        known, support = track.class_ids.get(index), probabilities[class_id]
+        if index and level.urgent[class_id] and not was_urgent:
+            # Level 1 is the judge of urgency, so its word counts as much as this level's.
+            shares = sighting.probabilities
+            urgent = sum(compress(shares, self.bundle.hierarchy.levels[0].urgent)) / sum(shares)
+            support = (support + urgent) / 2
+        if support >= threshold:
             track.class_ids[index] = class_id
         elif (
             known is not None
@@ -227,6 +247,8 @@ class Pipeline:
             zip(self._stages, self.bundle.hierarchy.levels, strict=True), 1
         ):
             outputs = stage(features)
+            if number == self.level_count:
+                self._settle(outputs[0], picture, [(0, 0, *size)], margin=0)
             odds, features = outputs[0][0, : len(level.labels)].astype(float) + 1e-30, outputs[-1]
             best = int(odds.argmax())
             sign = Sign(

@@ -150,6 +150,26 @@ def test_an_unsure_level_says_unknown_and_stays_urgent(bundle):
     assert (last.label, last.class_id, last.urgent) == ('unknown', -1, True)
 
 
+@pytest.mark.parametrize(('share', 'is_urgent'), [(0.02, False), (0.4, True)])
+def test_a_later_level_cannot_make_a_sign_urgent_that_level_1_is_sure_is_not(
+    pipeline, monkeypatch, share, is_urgent
+):
+    run, groups = Network.__call__, pipeline.bundle.hierarchy.levels[1].labels
+    answers = {3: [share, 1 - share, 0], len(groups): np.array(groups) == 'road_closed'}
+
+    def overruled(network, batch):
+        outputs = run(network, batch)
+        if outputs[0].ndim == 2 and outputs[0].shape[1] in answers:
+            outputs[0][outputs[0][:, -1] < 0.5] = answers[outputs[0].shape[1]]
+        return outputs
+
+    monkeypatch.setattr(Network, '__call__', overruled)
+    level2 = list(pipeline.process(frame_with((LIMIT_30, 100, 90, 80))))[1]
+    assert [(s.label, s.urgent) for s in level2.signs] == [
+        ('road_closed' if is_urgent else 'unknown', is_urgent)
+    ]
+
+
 def test_one_stop_among_100_signs_is_found_and_more_than_the_limit_is_refused(pipeline):
     first, second, _ = pipeline.process(wall_of([1] * 77 + [STOP] + [1] * 22))
     assert (len(second.signs), sum(sign.urgent for sign in first.signs)) == (100, 1)

@@ -1,5 +1,6 @@
 """Find the signs in a frame: propose places, crop them, and have stage 1 judge the crops."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -20,7 +21,9 @@ MAX_CROPS = 128
 stop."""
 LEAST_IN_VIEW = 0.7
 """With more of it cut off by the frame's edge, clutter passes for a sign too easily."""
-_SMALLEST_CANDIDATE = 9
+_SMALLEST_CANDIDATE = 7
+_QUICK_LOOK_SEES = 8
+"""It finds signs reliably from this many pixels of its shrunken frame."""
 _LARGE_FRAME = 1_200_000
 """The quick look shrinks a frame of more pixels to a quarter, and so starts at 24-pixel signs."""
 
@@ -107,7 +110,8 @@ class Finder:
             if search.covers(candidate.box)
             and not any(coincide(candidate.box, sighting.box) for sighting in known)
         ]
-        return each_sign_once(self._examine(search, found, is_late=True), known)
+        late_from = _QUICK_LOOK_SEES * search.scales[0][0]
+        return each_sign_once(self._examine(search, found, late_from), known)
 
     def _first_scale(self, frame: Picture) -> int:
         return 1 if frame.size <= 3 * self._cut.full_size_up_to else 2
@@ -118,7 +122,7 @@ class Finder:
         return propose(self._proposer, scales, search.thresholds.proposal)
 
     def _examine(
-        self, search: Search, candidates: Sequence[Candidate], *, is_late: bool = False
+        self, search: Search, candidates: Sequence[Candidate], late_from: float = math.inf
     ) -> list[Sighting]:
         """Judge each crop, and a doubtful one again in the box that stage 1 has corrected."""
 
@@ -129,7 +133,12 @@ class Finder:
             crops = cut_crops(search.frame, boxes, size=cut.crop_size, margin=cut.crop_margin)
             outputs = dict(zip(self._stage1.outputs, self._stage1(crops), strict=True))
             return sightings_of(
-                places, outputs, self._level, search.thresholds, earlier=earlier, is_late=is_late
+                places,
+                outputs,
+                self._level,
+                search.thresholds,
+                earlier=earlier,
+                late_from=late_from,
             )
 
         settled: list[Sighting] = []

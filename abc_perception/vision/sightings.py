@@ -49,12 +49,12 @@ def sightings_of(
     thresholds: Thresholds,
     *,
     earlier: Sequence[Sighting] = (),
-    is_late: bool = False,
+    late_from: float = math.inf,
 ) -> list[Sighting]:
     """Read stage 1's outputs for the candidates' crops, and leave out what is plainly no sign.
 
-    For a second look, the `earlier` sightings of the same things count too. With `is_late`, the
-    quick look has passed the candidates over, which speaks against their being urgent.
+    For a second look, the `earlier` sightings of the same things count too. The quick look has
+    passed over the candidates of `late_from` pixels or more, which speaks against their urgency.
     """
     rows = outputs['probabilities'].tolist()
     features = outputs.get('features', outputs['probabilities'])  # A last stage hands none on.
@@ -65,7 +65,7 @@ def sightings_of(
         zip(candidates, rows, offsets, strict=True)
     ):
         urgent = level.urgent[labels.index(max(labels))]
-        if urgent and is_late:
+        if urgent and max(cropped[2] - cropped[0], cropped[3] - cropped[1]) >= late_from:
             proposed = min(proposed, log_odds(thresholds.quick))
         # A sure classifier rescues a faint proposal, and a sure proposer a doubtful crop.
         total = sum(labels) + _TINY

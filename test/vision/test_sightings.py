@@ -28,6 +28,15 @@ def test_either_network_can_make_up_for_the_others_doubt(odds, urgent, clear):
     assert [sighting.clear for sighting in read((BOX, odds, urgent))] == clear
 
 
+@pytest.mark.parametrize(('late_from', 'clear'), [(40, False), (41, True)])
+def test_the_quick_looks_silence_counts_only_against_signs_that_it_can_see(late_from, clear):
+    outputs = {'probabilities': np.array([[0.8, 0, 0.2]])}
+    (sighting,) = sightings_of(
+        [Candidate(BOX, 3)], outputs, HIERARCHY.levels[0], THRESHOLDS, late_from=late_from
+    )
+    assert sighting.clear == clear
+
+
 def test_the_box_is_refined():
     (sighting,) = read((BOX, 0, 0.99), offsets=(0.25, 0, np.log(0.5), 0))
     assert sighting.box == pytest.approx((120, 100, 140, 140))

@@ -34,6 +34,7 @@ classifier:
   crop_size: 48
   feedback: true       # Classification Feature Feedback
   refines_boxes: true  # stage 1 also corrects the candidate's box
+  lifts_shadows: true  # it reads the square roots of the pixels
   photo_share: 0.375   # of a batch is GTSRB's photos
   stages:              # a convolution is [channels, stride]
     - {trunk: [[32, 3], [32, 1], [64, 2], [64, 1]], branch: [[64, 2]], hidden: 96}
@@ -41,16 +42,17 @@ classifier:
     - {trunk: [[128, 1], [128, 1]], branch: [], hidden: 256}
   loss_weights:        # from this epoch on: a weight for each level
     0: [0.42, 0.1, 0.48]
-  schedule: {epochs: 39, batch_size: 256, learning_rate: 0.004, weight_decay: 0.07}
+  schedule: {epochs: 60, batch_size: 256, learning_rate: 0.004, weight_decay: 0.07}
 
-# Chosen on the track benchmark.
+# Chosen on the track benchmark, and closer_look on GTSRB's validation signs.
 thresholds:
   proposal: 0.3       # a candidate of the proposer is cropped
   quick: 0.31         # a candidate of the quick look is cropped
-  sign: 0.68          # a crop is a sign, and not background
-  urgent: 0.93        # level 1 says urgent
+  sign: 0.66          # a crop is a sign, and not background
+  urgent: 0.87        # level 1 says urgent
   second_look: 0.15   # a crop that may be urgent, or is badly cut, is cut and judged again
+  closer_look: 0.98   # a fine class that is less sure is judged on four closer crops too
   label: 0.6          # any other label is given instead of "unknown"
   tracked: 0.45       # a crop is still the sign that was tracked there
-  crop_weight: 0.5    # how far stage 1's log odds count towards "sign" and "urgent"
+  crop_weight: 0.4    # how far stage 1's log odds count towards "sign" and "urgent"
   proposal_weight: 1  # how far those of its candidate do
