@@ -40,6 +40,8 @@ class Belief:
         """It rises while the thing is seen, and falls while it is missed in plain view."""
         self.missed_frames, self.missed_s, self.absent_s = 0, 0.0, 0.0
         """Since the last sighting. The last counts only the frames that should have shown it."""
+        self.longest_absence_s = 0.0
+        """Of those that it came back from."""
         self._votes: dict[int, dict[object, _Vote]] = {}
         self._support = _Vote(self.voted)
         self._news, self._size = Meaning(), 0.0
@@ -54,6 +56,7 @@ class Belief:
 
     def see(self, size: float, seconds: float) -> None:
         """Note a frame that shows the thing."""
+        self.longest_absence_s = max(self.longest_absence_s, self.absent_s)
         self._size, self.missed_frames, self.missed_s, self.absent_s = size, 0, 0.0, 0.0
         for votes in self._votes.values():
             for vote in votes.values():

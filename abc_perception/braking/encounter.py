@@ -20,7 +20,7 @@ _SAME_STOP_M = 0.5
 _START_LIGHT_M = 1.5
 _SETTLING_S, _SETTLING_UNMEASURED_S = 0.15, 0.4
 """Added to a stop, since the car may roll on a little after it seems to stand."""
-_HAS_LEFT_S, _UNSEEN_S = 2.0, 0.5
+_HAS_LEFT_S, _SURELY_LEFT_S, _UNSEEN_S = 2.0, 10.0, 0.5
 _EDGE = 0.38
 """An obstacle that was last seen this far from the picture's middle has walked out of it."""
 
@@ -127,7 +127,8 @@ class Encounter:
         car, landmark, settings = self._car, self._landmark, situation.settings
         action, claim, belief = self.meaning.action, landmark.claim, landmark.belief
         is_committed = Action.PAUSE <= self._halted_for.action <= Action.STOP
-        patience = _UNSEEN_S if abs(landmark.last_view.centre.real) > _EDGE else _HAS_LEFT_S
+        patience = min(_HAS_LEFT_S + 2 * belief.longest_absence_s, _SURELY_LEFT_S)
+        patience = _UNSEEN_S if abs(landmark.last_view.centre.real) > _EDGE else patience
         has_left = action == Action.HOLD and belief.absent_s >= patience
         is_behind = claim.ahead < -SURELY_PAST_M and not landmark.is_passed
         if not action or has_left or is_behind:

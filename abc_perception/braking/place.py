@@ -33,6 +33,7 @@ _SURE = 2.0
 """Standard deviations."""
 _HEADING_NOISE_PER_RADIAN, _HEADING_NOISE_PER_M, _HEADING_NOISE = 0.006, 0.002, 1e-5
 """Variances, in square radians."""
+_NEARER = 0.5
 _PLAIN_GROWTH = 1.25
 _LARGEST_READABLE = 0.25
 _SMALLEST_READABLE_PIXELS = 18
@@ -171,17 +172,22 @@ class Place:
         return complex(point.imag * zoom, self.view.centre.imag * size / self.view.size), size
 
     def is_in_view(self, pose: Pose, *, whole: bool) -> bool:
-        """Whether perception should find it from there."""
-        view, (centre, size) = self.view, self.picture_from(pose)
+        """Whether perception should find it from there, even if it is nearer than it seems."""
+        view, depth = self.view, self.estimate.point.real
         travel_doubt = abs(pose.heading - view.pose.heading) + pose.drift - view.pose.drift
         blur = min(0.01 + 0.3 * travel_doubt, 0.12)
-        reach = size / 2 + blur if whole else 0
         least = min(_SMALLEST_READABLE_PIXELS / view.frame_width, 0.9 * view.size)
-        return (
-            abs(centre.real) + reach * view.shape <= 0.5 - blur * whole
-            and abs(centre.imag) + reach <= view.half_frame_height
-            and least <= size <= max(1.2 * _LARGEST_READABLE, 1.1 * view.size)
-        )
+
+        def is_framed(centre: complex, size: float) -> bool:
+            reach = size / 2 + blur if whole else 0
+            return (
+                abs(centre.real) + reach * view.shape <= 0.5 - blur * whole
+                and abs(centre.imag) + reach <= view.half_frame_height
+                and least <= size <= max(1.2 * _LARGEST_READABLE, 1.1 * view.size)
+            )
+
+        shares = 1, depth / (depth - _NEARER * self.estimate.depth_margin)
+        return all(is_framed(*self.picture_from(pose, share)) for share in shares)
 
     def last_view(self, left: float, curvature: float, margin: float) -> float:
         """Return how far before it a path that passes `left` of it still has it in the picture.

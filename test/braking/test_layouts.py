@@ -281,6 +281,13 @@ def test_an_obstacle_that_is_lifted_out_frees_the_car():
     assert reaches(drive, 2, 4)
 
 
+def test_an_obstacle_that_came_back_after_it_seemed_gone_is_waited_for_longer():
+    drive = race(Post(FIGURE, 3, 0.01), hidden_s=5)
+    stands(drive)
+    assert not reaches(drive, 2.9, 7.5)
+    assert len(stops(drive)) == 2
+
+
 def test_hold_works_on_any_label():
     drive = race(
         'pedestrians 2 0.05', 'pedestrians 1 -0.4', settings={'actions': {'danger': 'hold'}}
