@@ -2,6 +2,7 @@
 
 import cmath
 import math
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -54,8 +55,8 @@ def claim_of(
     pose, estimate = car.pose, place.estimate
     point = place.seen_from(pose)
 
-    def along(curvature: float) -> Claim:
-        ahead, left, turn = _passing(point, curvature)
+    def along(spot: complex, curvature: float) -> Claim:
+        ahead, left, turn = _passing(spot, curvature)
         doubt = place.margin_along(pose.heading + turn + math.pi / 2, pose)
         leeway = slack + min(doubt / 3, _ROADSIDE_M)
         objection = _too_far_aside(left, leeway, place, traits, settings)
@@ -69,14 +70,16 @@ def claim_of(
             ahead, place.margin_along(pose.heading + turn, pose), left, curvature, objection
         )
 
-    likely = along(_CURVE_SHARE * car.curvature)
+    likely = along(point, _CURVE_SHARE * car.curvature)
     if not likely.objection:
         return likely
     sides = {'left': (1,), 'right': (-1,), 'both': (-1, 1)}[settings.sign_side]
-    for left in [0] if traits.kind == 'obstacle' else [side * _ROADSIDE_M for side in sides]:
-        curvature = 2 * (point.imag - left) / max(abs(point) ** 2 - left**2, 1e-3)
-        is_drivable = point.real > 0 and abs(curvature) <= _TIGHTEST_CURVATURE
-        if is_drivable and not (possible := along(curvature)).objection:
+    lefts = [0] if traits.kind == 'obstacle' else [side * _ROADSIDE_M for side in sides]
+    farthest = place.seen_from(pose, 1 - estimate.depth_doubt)
+    for spot, left in product((point, farthest), lefts):
+        curvature = 2 * (spot.imag - left) / max(abs(spot) ** 2 - left**2, 1e-3)
+        is_drivable = spot.real > 0 and abs(curvature) <= _TIGHTEST_CURVATURE
+        if is_drivable and not (possible := along(spot, curvature)).objection:
             return possible._replace(objection=likely.objection)
     return likely._replace(is_possible=False)
 

@@ -76,7 +76,7 @@ class Landmark:
             self.place.see(view)
         self.facing.see(view)
         self.belief.see(view.size, seconds)
-        self.place.teach_focal()
+        self.place.teach_optics()
 
     def miss(self, pose: Pose, seconds: float) -> None:
         size = self.place.picture_from(pose)[1] if self.is_in_view(pose) else 0

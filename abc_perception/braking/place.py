@@ -12,7 +12,7 @@ The depth is remoteness / rate. What is known beforehand of lens and size narrow
 
 import cmath
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -27,13 +27,14 @@ _USUAL_SIZES = {'sign': (0.095, 0.33), 'light': (0.13, 0.38), 'obstacle': (0.12,
 _KNOWN = 0.02
 """That of a size or a focal length that was given."""
 _FOCAL_RANGE = (0.2, 2.5)
+_WELL_SEEN, _ALIKE = 0.2, 0.13
+"""The most doubt with which a thing teaches its size, and the doubt that is left for the next."""
 _GROWTH_BIAS = 0.07
 """Boxes tend to be too large for small signs and too small for large ones."""
 _SURE = 2.0
 """Standard deviations."""
 _HEADING_NOISE_PER_RADIAN, _HEADING_NOISE_PER_M, _HEADING_NOISE = 0.006, 0.002, 1e-5
 """Variances, in square radians."""
-_NEARER = 0.5
 _PLAIN_GROWTH = 1.25
 _LARGEST_READABLE = 0.25
 _SMALLEST_READABLE_PIXELS = 18
@@ -48,6 +49,8 @@ class Optics:
     focal: float = 0.62
     focal_doubt: float = 0.45
     """As a share. At first the lens may have anything from 30° to 120°."""
+    sizes: dict[str, tuple[float, float]] = field(default_factory=_USUAL_SIZES.copy)
+    """By kind, since the signs of one track are much alike."""
 
 
 class Estimate(NamedTuple):
@@ -67,6 +70,11 @@ class Estimate(NamedTuple):
     haste: float
     """Over 1, how many times faster the thing nears than the car's speed can explain."""
 
+    @property
+    def depth_doubt(self) -> float:
+        """The depth's margin as a share of it."""
+        return self.depth_margin / self.point.real
+
 
 class Place:
     """One thing's place."""
@@ -79,7 +87,7 @@ class Place:
         """Forget all but this sighting."""
         optics, remoteness = self._optics, 1 / view.size
         rate = 1 / (optics.focal * (optics.sign_size_m or _USUAL_SIZES['sign'][0]))
-        self.view = self._first_view = self._last_change = view
+        self.view = self._first_view = self._whole_view = self._last_change = view
         self.mean: Array = np.array([remoteness, view.centre.real * remoteness, rate, optics.focal])
         spreads = remoteness, remoteness, 1.5 * rate, optics.focal * optics.focal_doubt
         self.covariance: Array = np.diag(spreads) ** 2
@@ -95,6 +103,8 @@ class Place:
         elif not view.is_cut_off or is_news:
             self._move_to(view)
             self._measure(view)
+            if not view.is_cut_off:  # Perception's distance is that of the whole box.
+                self._whole_view = view
             self.view, growth = view, view.size / self._last_change.size
             if max(growth, 1 / growth) > _PLAIN_GROWTH:
                 self._last_change = view
@@ -133,12 +143,16 @@ class Place:
             haste=max(best / fastest, 1),
         )
 
-    def teach_focal(self) -> None:
-        """Pass on what this thing has shown of the lens."""
-        optics, focal = self._optics, self.mean.item(3)
+    def teach_optics(self) -> None:
+        """Pass on what this thing has shown of the lens, and of the size of its kind."""
+        optics, (_, _, rate, focal) = self._optics, self.mean.tolist()
         doubt = max(math.sqrt(self.covariance[3, 3]) / focal, 0.12)
         if doubt <= optics.focal_doubt:
             optics.focal, optics.focal_doubt = focal, doubt
+        if doubt < _WELL_SEEN and math.sqrt(self.covariance[2, 2]) < _WELL_SEEN * rate:
+            size, (usual, spread) = 1 / (rate * focal), _USUAL_SIZES[self._traits.kind]
+            if abs(math.log(size / usual)) < _SURE * spread:  # Else the car's speed is misjudged.
+                optics.sizes[self._traits.kind] = size, _ALIKE
 
     def seen_from(self, pose: Pose, travel_share: float = 1) -> complex:
         """Return it as ahead + i times left. The share makes the car's travel longer or shorter."""
@@ -173,7 +187,7 @@ class Place:
 
     def is_in_view(self, pose: Pose, *, whole: bool) -> bool:
         """Whether perception should find it from there, even if it is nearer than it seems."""
-        view, depth = self.view, self.estimate.point.real
+        view = self.view
         travel_doubt = abs(pose.heading - view.pose.heading) + pose.drift - view.pose.drift
         blur = min(0.01 + 0.3 * travel_doubt, 0.12)
         least = min(_SMALLEST_READABLE_PIXELS / view.frame_width, 0.9 * view.size)
@@ -186,7 +200,7 @@ class Place:
                 and least <= size <= max(1.2 * _LARGEST_READABLE, 1.1 * view.size)
             )
 
-        shares = 1, depth / (depth - _NEARER * self.estimate.depth_margin)
+        shares = 1, 1 / (1 - self.estimate.depth_doubt / 2)
         return all(is_framed(*self.picture_from(pose, share)) for share in shares)
 
     def last_view(self, left: float, curvature: float, margin: float) -> float:
@@ -215,10 +229,10 @@ class Place:
 
     def _expected_size_and_focal(self) -> tuple[float, float, float, float]:
         """Return both, each followed by its doubt."""
-        view, given, traits = self.view, self._optics.sign_size_m, self._traits
+        view, given, traits = self._whole_view, self._optics.sign_size_m, self._traits
         focal = self.mean.item(3)
         focal_doubt = math.sqrt(self.covariance[3, 3]) / focal
-        size, size_doubt = _USUAL_SIZES[traits.kind]
+        size, size_doubt = self._optics.sizes[traits.kind]
         if given and traits.kind == 'sign':
             size, size_doubt = given, 2 * _KNOWN
         if not 0 < view.sign.distance < math.inf:

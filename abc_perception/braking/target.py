@@ -6,7 +6,7 @@ from abc_perception.braking.landmark import Landmark
 from abc_perception.braking.meanings import Action
 from abc_perception.braking.settings import BrakeSettings
 
-_AIM_M = 0.066
+_AIM_M = 0.062
 """The car halts a little before this, in the middle of the 15 cm that competitions allow."""
 _SURE_SHARE = 0.65
 """This much of `stop_distance_m` is left even if the landmark is as near as it may be."""

@@ -288,6 +288,19 @@ def test_an_obstacle_that_came_back_after_it_seemed_gone_is_waited_for_longer():
     assert len(stops(drive)) == 2
 
 
+def test_even_an_obstacle_that_was_once_long_gone_frees_the_car_in_the_end():
+    def read(_post, time):
+        return (time < 6 or 30 < time < 31) and FIGURE
+
+    drive = race(Post(FIGURE, 2, 0.01), read=read)
+    stands(drive)
+    drive.planner = lambda: (0, 0)
+    wait(drive, 32 - drive.now)
+    drive.planner = drive.follow_lane
+    assert not reaches(drive, 1.9, 8)
+    assert reaches(drive, 2, 4)
+
+
 def test_hold_works_on_any_label():
     drive = race(
         'pedestrians 2 0.05', 'pedestrians 1 -0.4', settings={'actions': {'danger': 'hold'}}
