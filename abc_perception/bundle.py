@@ -46,6 +46,8 @@ class Thresholds:
     """A candidate of the quick look is cropped."""
     second_look: float = 1.0
     """A doubtful crop that is this likely a sign is cut and judged again. At 1, none is."""
+    surest_look: float = 1.0
+    """No candidate counts as surer than this. A look sees a traffic light, but not if it is lit."""
     closer_look: float = 0.0
     """A fine class that is less sure than this is judged on closer crops too. At 0, none is."""
 

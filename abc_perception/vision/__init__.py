@@ -5,6 +5,7 @@ __all__ = [
     'anytime',
     'blindness',
     'boxes',
+    'closer_look',
     'crops',
     'distance',
     'finder',

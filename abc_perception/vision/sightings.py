@@ -60,7 +60,7 @@ def sightings_of(
     features = outputs.get('features', outputs['probabilities'])  # A last stage hands none on.
     offsets = outputs['offsets'].tolist() if 'offsets' in outputs else [None] * len(rows)
     least = min(thresholds.sign, thresholds.urgent, thresholds.tracked, thresholds.second_look)
-    found = []
+    surest, found = log_odds(thresholds.surest_look), []
     for index, ((cropped, proposed), (*labels, background), offset) in enumerate(
         zip(candidates, rows, offsets, strict=True)
     ):
@@ -70,7 +70,7 @@ def sightings_of(
         # A sure classifier rescues a faint proposal, and a sure proposer a doubtful crop.
         total = sum(labels) + _TINY
         evidence = thresholds.crop_weight * math.log(total / (background + _TINY))
-        evidence += thresholds.proposal_weight * proposed
+        evidence += thresholds.proposal_weight * min(proposed, surest)
         if earlier:
             evidence += _FIRST_LOOK * (earlier[index].evidence - evidence)
         is_sign = 1 / (1 + math.exp(-evidence))

@@ -56,3 +56,4 @@ thresholds:
   tracked: 0.45       # a crop is still the sign that was tracked there
   crop_weight: 0.4    # how far stage 1's log odds count towards "sign" and "urgent"
   proposal_weight: 1  # how far those of its candidate do
+  surest_look: 0.83   # and they count only up to this
