@@ -130,7 +130,7 @@ def test_pictures_shift_by_a_tenth_and_mirror_only_if_asked(flips):
 
 
 def test_the_official_archive_reads_as_class_folders_do(options, tmp_path, monkeypatch):
-    folders = load_data_set('cifar10', Path(options[0].partition('=')[2]))
+    folders = load_data_set('cifar10', Path(options[0].partition('=')[2]), 32)
 
     def write(name, content):
         path = tmp_path / CIFAR10.base_folder / name
@@ -144,12 +144,12 @@ def test_the_official_archive_reads_as_class_folders_do(options, tmp_path, monke
         monkeypatch.setattr(CIFAR10, f'{name}_list', [[name, digest]])
     digest = write('batches.meta', {'label_names': list(folders.hierarchy.levels[-1].labels)})
     monkeypatch.setitem(CIFAR10.meta, 'md5', digest)
-    archive = load_data_set('cifar10', tmp_path)
+    archive = load_data_set('cifar10', tmp_path, 32)
     assert archive.test.pixels.equal(folders.test.pixels)
     assert archive.test.labels.equal(folders.test.labels)
     write('test', 'something else')
     with pytest.raises(InputError, match='damaged'):
-        load_data_set('cifar10', tmp_path)
+        load_data_set('cifar10', tmp_path, 32)
 
 
 @pytest.mark.parametrize(
@@ -208,8 +208,28 @@ def test_the_verdict_falls_either_way(ours, finding):
 
 @pytest.mark.parametrize(('preset', 'folder'), [('paper', 'paper'), ('small', 'paper/small')])
 def test_the_tables_in_the_docs_are_those_of_the_committed_runs(preset, folder):
-    page = tables(preset, grid(preset, RECIPE), Results(DOCS / folder / 'runs', RECIPE))
+    recipe = RECIPE.model_copy(update={'sides': {}}) if preset == 'paper' else RECIPE
+    page = tables(preset, grid(preset, recipe), Results(DOCS / folder / 'runs', recipe))
     assert (DOCS / folder / 'tables.md').read_text() == page
+
+
+def test_gtsrbs_resnets_take_larger_pictures_but_finish_a_checkpoint_that_did_not(
+    options, tmp_path, interrupt_first_epochs
+):
+    yaml, earlier = YAML(typ='safe'), tmp_path / 'earlier.yaml'
+    recipe = yaml.load(Path(options[3].partition('=')[2]))
+    del recipe['sides']
+    yaml.dump(recipe, earlier)
+
+    def train(name, work, *more):
+        places = f'{tmp_path}/{name}', f'--work={tmp_path}/{work}'
+        return main(['paper', 'hrours', 'gtsrb', *places, *options, '--epochs=2', *more])
+
+    assert train('new', 'empty') == 0
+    interrupt_first_epochs()
+    assert [train('old', 'work', f'--recipe={earlier}'), train('old', 'work')] == [130, 0]
+    sides = [Bundle.load(tmp_path / name).preprocessing.crop_size for name in ('new', 'old')]
+    assert sides == [48, 32]
 
 
 def test_float16_with_loss_scaling_trains_and_resumes(

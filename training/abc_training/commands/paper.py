@@ -1,6 +1,7 @@
 """Train one of the paper's networks, test it and write its bundle. Run it again to resume."""
 
 from argparse import ArgumentParser, Namespace
+from functools import cache, partial
 from pathlib import Path
 
 from abc_perception.commands.options import positive
@@ -44,9 +45,12 @@ def run(options: Namespace) -> int:
     experiment.resolve(recipe)
     check_is_new(options.out)
     with ranks.joined(options.device) as device:
-        data = load_data_set(options.dataset, data_set_folder(options, options.dataset))
+        data = cache(
+            partial(load_data_set, options.dataset, data_set_folder(options, options.dataset))
+        )
+        data(experiment.side(recipe))  # So that every rank meets a fault in the data.
         started = ranks.from_leader(lambda: as_started(experiment, recipe, data, options.work))
-        bundle = run_experiment(started, recipe, data, options.work, device)
+        bundle = run_experiment(started, recipe, data(started.side(recipe)), options.work, device)
         if ranks.leads():
             with new_folder(options.out) as folder:
                 bundle.save(folder)

@@ -42,8 +42,8 @@ def run(options: Namespace) -> int:
         raise InputError(f'--only matches none of: {" ".join(e.name for e in experiments)}')
 
     @cache
-    def data_set(name: str) -> DataSet:
-        return load_data_set(name, data_set_folder(options, name))
+    def data_set(name: str, side: int) -> DataSet:
+        return load_data_set(name, data_set_folder(options, name), side)
 
     def write_tables() -> None:
         text = tables(options.preset, experiments, results)
@@ -52,12 +52,10 @@ def run(options: Namespace) -> int:
 
     with ranks.joined(options.device) as device:
         left = ranks.from_leader(lambda: [e for e in chosen if not results.get(e)])
-        for name in dict.fromkeys(experiment.dataset for experiment in left):
-            data_set(name)  # A fault in the last data set is named now, and not in some hours.
-        for experiment in left:
-            bundle = run_experiment(
-                experiment, recipe, data_set(experiment.dataset), options.work, device
-            )
+        # A fault in the last data set is named now, and not in some hours.
+        sets = [data_set(experiment.dataset, experiment.side(recipe)) for experiment in left]
+        for experiment, data in zip(left, sets, strict=True):
+            bundle = run_experiment(experiment, recipe, data, options.work, device)
             if ranks.leads():
                 if not (path := results.bundle_path(experiment, options.work)).exists():
                     with new_folder(path) as folder:

@@ -1,4 +1,4 @@
-"""The paper's three data sets as 32x32 crops, each with its hierarchy."""
+"""The paper's three data sets as square crops, each with its hierarchy."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,7 +11,6 @@ from abc_perception.hierarchy import Hierarchy
 from abc_training.data.cifar import cifar_crops
 from abc_training.data.crop_sets import Crops, read_crops
 from abc_training.data.gtsrb import training_photos
-from abc_training.paper.networks import SIDE
 
 TITLES = {'cifar10': 'CIFAR-10', 'cifar100': 'CIFAR-100', 'gtsrb': 'GTSRB'}
 _HIERARCHIES = Path(__file__).parents[1] / 'hierarchies'
@@ -36,15 +35,17 @@ def hierarchy_of(name: str) -> Hierarchy:
     return Hierarchy.load(_HIERARCHIES / f'{name}.yaml')
 
 
-def load_data_set(name: str, folder: Path) -> DataSet:
+def load_data_set(name: str, folder: Path, side: int) -> DataSet:
     """Read a data set into memory."""
     hierarchy = hierarchy_of(name)
     if name == 'gtsrb':
         training, test = (
-            read_crops([(photo.path, photo.class_id) for photo in photos], SIDE)
+            read_crops([(photo.path, photo.class_id) for photo in photos], side)
             for photos in (training_photos(folder), gtsrb.held_out_photos(folder))
         )
     else:
         labels = hierarchy.levels[-1].labels
-        training, test = (cifar_crops(folder, labels, part) for part in ('train', 'test'))
+        training, test = (
+            cifar_crops(folder, labels, part).resized(side) for part in ('train', 'test')
+        )
     return DataSet(hierarchy, training, test)

@@ -1,5 +1,6 @@
 """One of the paper's networks on one data set: train it, test it, and export it."""
 
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -38,8 +39,8 @@ class Experiment:
     static_weights: bool = False
     epochs: int | None = None
     """In place of the preset's."""
-    wide_exits: bool = False
-    """Only to finish a checkpoint of version 0.1."""
+    as_first_read: bool = False
+    """With version 0.1's wide exits and pictures of 32 pixels, only to finish such a checkpoint."""
 
     @property
     def name(self) -> str:
@@ -54,10 +55,12 @@ class Experiment:
         """Return everything that determines the result, apart from the data, as JSON values."""
         width, plan = self.resolve(recipe)
         choices, design = asdict(self), NETWORKS[self.network]
-        # Version 0.1's settings name no exits, and its checkpoints are found by their settings.
-        del choices['wide_exits']
-        if design.family == 'cnn' and design.hierarchical and not self.wide_exits:
+        # Version 0.1's settings name no exits or side, and its checkpoints are found by them.
+        del choices['as_first_read']
+        if design.family == 'cnn' and design.hierarchical and not self.as_first_read:
             choices['exits'] = 'as wide as the trunk'
+        if (side := self.side(recipe)) != SIDE:
+            choices['side'] = side
         return choices | {
             'width': width,
             'epochs': plan.epochs,
@@ -70,6 +73,11 @@ class Experiment:
     def checkpoint(self, recipe: PaperRecipe, data: DataSet, work: Path) -> Path:
         """Name the checkpoint after the settings and the training pictures."""
         return work / f'{self.name}-{fingerprint(self.settings(recipe), data.mean.tolist())}.pt'
+
+    def side(self, recipe: PaperRecipe) -> int:
+        """Return that of the pictures, in pixels."""
+        sides = {} if self.as_first_read else recipe.sides.get(self.dataset, {})
+        return sides.get(NETWORKS[self.network].family, SIDE)
 
     def resolve(self, recipe: PaperRecipe) -> tuple[int, Plan]:
         """Look up the network's width and its schedules."""
@@ -87,14 +95,14 @@ class Experiment:
 
 
 def as_started(
-    experiment: Experiment, recipe: PaperRecipe, data: DataSet, work: Path
+    experiment: Experiment, recipe: PaperRecipe, data: Callable[[int], DataSet], work: Path
 ) -> Experiment:
-    """Return the experiment with version 0.1's exits if only such a checkpoint of it exists."""
-    older = replace(experiment, wide_exits=True)
-    own, other = (run.checkpoint(recipe, data, work) for run in (experiment, older))
+    """Return it as first read, if only such a checkpoint exists. `data` takes the side."""
+    older = replace(experiment, as_first_read=True)
+    own, other = (r.checkpoint(recipe, data(r.side(recipe)), work) for r in (experiment, older))
     if own.exists() or not other.exists():
         return experiment
-    print(f"Going on from {other}, with version 0.1's wider exits. Move it away to train anew.")
+    print(f"Going on from {other}, with an earlier version's network. Move it away to train anew.")
     return older
 
 
@@ -113,7 +121,7 @@ def run_experiment(
         )
 
     torch.manual_seed(experiment.seed)
-    network = build_network(design, width, classes, data.mean, wide_exits=experiment.wide_exits)
+    network = build_network(design, width, classes, data.mean, wide_exits=experiment.as_first_read)
     checkpoint = experiment.checkpoint(recipe, data, work)
     history = fit(network, task, plan, checkpoint=checkpoint, seed=experiment.seed, device=device)
     errors = error_rates(network, data.test, hierarchy)
@@ -138,11 +146,12 @@ def as_bundle(
     network: AbcNetwork, hierarchy: Hierarchy, crops: torch.Tensor, about: dict[str, Any]
 ) -> Bundle:
     """Export and verify. With no validation set, the confidences stay uncalibrated."""
+    side = crops.shape[1]
     return Bundle(
         hierarchy,
-        Preprocessing(SIDE, crop_margin=0.0),
+        Preprocessing(side, crop_margin=0.0),
         Thresholds(0.5, 0.5, 0.5, 0.5),  # On crops, the best guess is always given.
         rejects_background=False,
         networks=export_stages(network, [1.0] * len(network.stages), crops),
-        about=about | {'multiply_adds': stage_costs(network.stages, SIDE)},
+        about=about | {'multiply_adds': stage_costs(network.stages, side)},
     )

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from abc_training.models.skeleton import AbcNetwork, Stage
 
 SIDE = 32
+"""Of the pictures, unless the recipe says otherwise."""
 Family = Literal['cnn', 'resnet']
 
 
@@ -41,7 +42,7 @@ def build_network(
     twice as wide, and projected back.
     """
     if design.family == 'cnn':
-        stages = _cnn(width, classes, wide_exits=wide_exits)
+        stages = _cnn(width, classes, len(mean), wide_exits=wide_exits)
     else:
         stages = _resnet(width, classes)
     stages[0].trunk = nn.Sequential(_Centre(mean), stages[0].trunk)
@@ -64,7 +65,7 @@ class _Centre(nn.Module):
         return ((crops.float() - self.mean) / 128).permute(0, 3, 1, 2)
 
 
-def _cnn(width: int, classes: list[int], *, wide_exits: bool) -> list[Stage]:
+def _cnn(width: int, classes: list[int], picture_side: int, *, wide_exits: bool) -> list[Stage]:
     def block(inputs: int, outputs: int) -> nn.Sequential:
         layers: list[nn.Module] = []
         for channels in (inputs, outputs):
@@ -77,7 +78,7 @@ def _cnn(width: int, classes: list[int], *, wide_exits: bool) -> list[Stage]:
 
     stages = []
     for index, count in enumerate(classes):
-        channels, side = width * 2 ** (index + 1), SIDE // 2 ** (index + 2)
+        channels, side = width * 2 ** (index + 1), picture_side // 2 ** (index + 2)
         trunk = block(channels // 2, channels)
         hidden = 2 * channels if wide_exits or index == len(classes) - 1 else channels
         if index == 0:

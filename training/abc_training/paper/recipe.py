@@ -7,11 +7,18 @@ from pathlib import Path
 from typing import Annotated
 
 import torch
-from pydantic import AfterValidator, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import (
+    AfterValidator,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+)
 from torch import nn
 
 from abc_training.engine.sections import Section, in_force, starts_at_zero
-from abc_training.paper.networks import Family
+from abc_training.paper.networks import SIDE, Family
 
 PAPER_RECIPE = Path(__file__).parents[1] / 'recipes' / 'paper.yaml'
 _Weights = tuple[NonNegativeFloat, NonNegativeFloat, NonNegativeFloat]
@@ -40,6 +47,7 @@ class PaperRecipe(Section):
     schedules: dict[str, dict[Family, Rates]]
     presets: dict[str, dict[Family, Size]]
     full_width_epochs: PositiveInt
+    sides: dict[str, dict[Family, Annotated[int, Field(ge=SIDE, le=128)]]] = Field({})
 
 
 @dataclass(frozen=True)

@@ -9,11 +9,12 @@ import numpy as np
 from abc_training.paper.datasets import TITLES
 from abc_training.paper.experiment import Experiment
 from abc_training.paper.grid import seeded_pairs
-from abc_training.paper.networks import NETWORKS
+from abc_training.paper.networks import NETWORKS, SIDE
 from abc_training.paper.published import ACCURACY
 from abc_training.paper.results import Results
 
 _LEVELS = ['Level 1', 'Level 2', 'Level 3']
+_SIZES = ['Side', 'Width', 'Epochs']
 _TABLES = {'cnn': 'Table IV: CNNs', 'resnet': 'Table V: ResNets'}
 
 
@@ -23,7 +24,8 @@ def tables(preset: str, experiments: Sequence[Experiment], results: Results) -> 
         f"# The paper's tables, at the `{preset}` preset",
         '',
         'Written by `abc-train reproduce`. Test accuracy in percent after the last epoch, with the',
-        "paper's value in brackets. Width is the first block's channels; the paper's is 64.",
+        "paper's value in brackets. Side is that of the pictures, in pixels.",
+        "Width is the first block's channels; the paper's is 64.",
     ]
     for family, title in _TABLES.items():
         rows = [
@@ -33,7 +35,7 @@ def tables(preset: str, experiments: Sequence[Experiment], results: Results) -> 
             if design.family == family
             for result in [results.get(Experiment(dataset, name, preset))]
         ]
-        lines += _table(title, ['Data set', 'Network', 'Width', 'Epochs', *_LEVELS], rows)
+        lines += _table(title, ['Data set', 'Network', *_SIZES, *_LEVELS], rows)
     for pair, seeds in seeded_pairs(preset).items():
         lines += _seeds(preset, pair, seeds, results)
     variations = [
@@ -41,7 +43,7 @@ def tables(preset: str, experiments: Sequence[Experiment], results: Results) -> 
         for experiment in experiments
         if (experiment.dataset, experiment.network, experiment.seed) == ('gtsrb', 'hcours', 0)
     ]
-    lines += _table('HCOURS on GTSRB, varied', ['Run', 'Width', 'Epochs', *_LEVELS], variations)
+    lines += _table('HCOURS on GTSRB, varied', ['Run', *_SIZES, *_LEVELS], variations)
     return '\n'.join(lines) + '\n'
 
 
@@ -77,7 +79,7 @@ def _seeds(preset: str, pair: tuple[str, str], seeds: range, results: Results) -
         scores.append(fine)
     columns = [*(f'Seed {seed}' for seed in seeds), 'Mean ± standard deviation']
     title = f'{pair[1].upper()} over seeds: GTSRB, level 3'
-    lines = _table(title, ['Network', 'Width', 'Epochs', *columns], rows)
+    lines = _table(title, ['Network', *_SIZES, *columns], rows)
     if all(len(fine) == len(seeds) for fine in scores):
         lines += ['', verdict(*scores)]
     return lines
@@ -92,7 +94,8 @@ def _variation(experiment: Experiment) -> str:
 
 
 def _size(result: dict[str, Any] | None) -> list[str]:
-    return [str(result['experiment'][key]) if result else '' for key in ('width', 'epochs')]
+    settings = {'side': SIDE} | result['experiment'] if result else {}
+    return [str(settings.get(title.lower(), '')) for title in _SIZES]
 
 
 def _cells(result: dict[str, Any] | None, published: Sequence[float] = ()) -> list[str]:

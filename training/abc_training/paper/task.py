@@ -10,7 +10,6 @@ from abc_training.data.crop_sets import Crops
 from abc_training.engine import ranks
 from abc_training.engine.loop import share_done
 from abc_training.engine.replay import replayed
-from abc_training.paper.networks import SIDE
 from abc_training.paper.recipe import Plan
 from abc_training.tasks.classifier import level_targets, training_error_rates
 
@@ -52,7 +51,8 @@ class PaperTask:
 
     def validate(self, network: nn.Module) -> dict[str, float]:
         """Return the errors on some training pictures. The test set waits until the end."""
-        return training_error_rates(network, self._crops, self._hierarchy, SIDE)
+        side = self._crops.pixels.shape[1]
+        return training_error_rates(network, self._crops, self._hierarchy, side)
 
     def _plan_epoch(self, epoch: int) -> None:
         """Put each step's rows and loss weights on the device, so that no step waits for a copy."""

@@ -27,4 +27,7 @@ presets:
     cnn: {width: 16, epochs: 14}
     resnet: {width: 32, epochs: 12}
 
+sides:  # of the pictures, in pixels, where it is not 32
+  gtsrb: {resnet: 48}
+
 full_width_epochs: 20  # of the one run at the paper's width that the small grid includes
