@@ -15,7 +15,7 @@ from abc_perception.options import Options
 from abc_perception.results import LevelResult, Sign
 from abc_perception.vision.blindness import check_colour, check_has_features, check_size, is_grey
 from abc_perception.vision.boxes import coincide
-from abc_perception.vision.closer_look import look_closer
+from abc_perception.vision.closer_look import MAX_CLOSER_LOOKS, look_closer
 from abc_perception.vision.crops import resize_crop
 from abc_perception.vision.distance import Lens
 from abc_perception.vision.finder import MAX_CROPS, Finder, Search
@@ -169,9 +169,10 @@ class Pipeline:
             added = ()
 
     def _settle(self, rows: Array, frame: Picture, boxes: list[Box], margin: float) -> None:
-        """Look closer at the signs whose last level is in doubt, and correct their rows."""
+        """Look closer at the tallest signs whose last level is in doubt, and correct their rows."""
         size = self.bundle.preprocessing.crop_size
-        for n in np.flatnonzero(rows.max(axis=1) < self.bundle.thresholds.closer_look):
+        doubtful = np.flatnonzero(rows.max(axis=1) < self.bundle.thresholds.closer_look).tolist()
+        for n in sorted(doubtful, key=lambda n: boxes[n][1] - boxes[n][3])[:MAX_CLOSER_LOOKS]:
             rows[n] = look_closer(rows[n], frame, boxes[n], self._stages, size=size, margin=margin)
 
     def _thresholds(self) -> Thresholds:

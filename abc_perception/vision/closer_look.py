@@ -8,6 +8,8 @@ from abc_perception.arrays import Array, Box, Picture
 from abc_perception.vision.crops import cut_crops
 from abc_perception.vision.runtime import Network
 
+MAX_CLOSER_LOOKS = 6
+"""In one frame. The next frame's level 1 waits for them."""
 _ZOOM, _SHIFT = 0.82, 0.04
 """A closer crop's side and its offset towards a corner, as shares of the first crop's side."""
 _CORNERS = np.array([(x, y, x, y) for x in (-1, 1) for y in (-1, 1)])

@@ -83,7 +83,7 @@ class Finder:
         else:
             found = self._propose_all(search)
         if expected:
-            found = distinct([*found, *expected])
+            found = distinct([*(_steadied(candidate, expected) for candidate in found), *expected])
         if not (found := [candidate for candidate in found if search.covers(candidate.box)]):
             return []
         if len(found) > MAX_CROPS and found[MAX_CROPS].log_odds > 0:
@@ -147,3 +147,12 @@ class Finder:
             is_open = sighting.is_doubtful and search.covers(sighting.box)
             (again if is_open else settled).append(sighting)
         return settled + judge([Candidate(s.box, s.log_odds) for s in again], again)
+
+
+def _steadied(candidate: Candidate, expected: Sequence[Candidate]) -> Candidate:
+    """Move a candidate halfway to its tracked sign's box, which stage 1 has corrected before."""
+    for box, _ in expected:
+        if coincide(candidate.box, box):
+            x1, y1, x2, y2 = ((a + b) / 2 for a, b in zip(candidate.box, box, strict=True))
+            return Candidate((x1, y1, x2, y2), candidate.log_odds)
+    return candidate

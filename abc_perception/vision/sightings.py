@@ -12,6 +12,8 @@ from abc_perception.vision.proposer import Candidate, log_odds
 
 _EDGE_ON = 0.22
 """A box narrower than this share of its height shows a sign's edge. Its square crop hides that."""
+_LEAST_WIDTH = 0.7
+"""A box's place is as uncertain as if it were this share of its height wide, however narrow."""
 _TINY = 1e-30
 _FIRST_LOOK = 0.25
 """How far the first crop counts beside the second, which is better cut."""
@@ -120,7 +122,14 @@ def _rivals(sighting: Sighting, others: list[Sighting]) -> list[Sighting]:
 
 def _share_a_centre(box: Box, other: Box) -> bool:
     """Two signs never stand so close, but one sign's boxes may overlap too little to coincide."""
-    return coincide(box, other) or (has_centre_in(box, other) and has_centre_in(other, box))
+    return coincide(box, other) or (
+        has_centre_in(box, _widened(other)) and has_centre_in(other, _widened(box))
+    )
+
+
+def _widened(box: Box) -> Box:
+    spare = max(_LEAST_WIDTH * (box[3] - box[1]) - (box[2] - box[0]), 0) / 2
+    return box[0] - spare, box[1], box[2] + spare, box[3]
 
 
 def _refined(box: Box, offsets: Sequence[float]) -> Box:

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from abc_perception.pipeline import Pipeline
-from abc_perception.vision.closer_look import look_closer
+from abc_perception.vision.closer_look import MAX_CLOSER_LOOKS, look_closer
 from drawn import LIMIT_30, frame_with
 
 
@@ -40,3 +40,14 @@ def test_only_a_doubtful_last_level_is_changed(bundle, crops, monkeypatch):
 
     assert last_two(0.5) == ['speed_limit', 'speed_limit_30']
     assert last_two(1) == ['speed_limit', 'speed_limit_50']
+
+
+def test_of_many_doubtful_signs_only_the_nearest_get_one(bundle, monkeypatch):
+    monkeypatch.setattr(
+        'abc_perception.pipeline.look_closer', lambda row, *_, **__: np.eye(len(row))[2]
+    )
+    sizes = [60] * MAX_CLOSER_LOOKS + [36, 36]
+    frame = frame_with(*((LIMIT_30, 560 - 75 * n, 120, size) for n, size in enumerate(sizes)))
+    pipeline = Pipeline(replace(bundle, thresholds=replace(bundle.thresholds, closer_look=1)))
+    signs = sorted(list(pipeline.process(frame))[-1].signs, key=lambda sign: -sign.box[0])
+    assert [sign.label == 'speed_limit_50' for sign in signs] == [size == 60 for size in sizes]

@@ -57,6 +57,12 @@ def test_boxes_that_hold_each_others_centres_are_one_sign():
     assert len(read((BOX, 0, 0.99), ((100, 135, 140, 175), 0, 0.98))) == 2
 
 
+def test_two_boxes_of_one_narrow_light_are_one_sign_but_two_lights_side_by_side_are_not():
+    light = (347, 226, 353, 242), 0, 0.99
+    assert len(read(light, ((341, 225, 349, 242), 0, 0.98))) == 1
+    assert len(read(light, ((340, 226, 346, 242), 0, 0.98))) == 2
+
+
 def sighting(x, y, size, urgent, clear=True):
     return Sighting((x, y, x + size, y + size), [0.99], urgent, clear, None, faint=not clear)
 
