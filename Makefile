@@ -26,7 +26,7 @@ check-install: setup-development
 	@bash scripts/check_boards.sh
 
 # Needs uv. The Kilted wheels are the same list as the Jazzy ones, with the next rclpy and one more build tool.
-LOCK := uv pip compile --quiet --universal --python-version 3.10 --generate-hashes --no-header --no-annotate
+LOCK := uv pip compile --quiet --upgrade --universal --python-version 3.10 --generate-hashes --no-header --no-annotate
 lock:
 	$(LOCK) requirements/ros-wheels.in -o requirements/ros-wheels.txt
 	$(LOCK) requirements/development.in -o requirements/development.txt

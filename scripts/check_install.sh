@@ -34,7 +34,7 @@ check_wheel() {
 # With no extra, as a newcomer would type it.
 check_git() {
   unset PYTHONPATH
-  python3 -m venv plain
+  "$root/.venv/bin/python" -m venv plain
   pip_in plain install "git+file://localhost$root"
   finds_the_stop_sign plain/bin/abc-perception
 }

@@ -67,11 +67,25 @@ build_packages() {
     >.venv/build.log 2>&1 || { cat .venv/build.log >&2 && return 1; }
 }
 
+# The ROS 2 wheels and ONNX Runtime have no builds for a Python newer than .python-version.
+python_for_wheels() {
+  local newest
+  newest=$(<.python-version)
+  if python3 -c "import sys; sys.exit(sys.version_info[:2] > (${newest/./,}))"; then
+    echo python3
+  elif ! command -v "python$newest"; then
+    echo "ROS 2 and ONNX Runtime have no builds for $(python3 -V) yet. Install Python $newest." >&2
+    return 1
+  fi
+}
+
 if [[ ! -f .venv/pyvenv.cfg ]]; then
   if [[ -n ${ROS_DISTRO:-} ]]; then
-    python3 -m venv --system-site-packages .venv || { rm -rf .venv && exit 1; }
+    # ROS is built for the system's Python, whatever .python-version tells pyenv.
+    PYENV_VERSION=system python3 -m venv --system-site-packages .venv || { rm -rf .venv && exit 1; }
   elif [[ $(uname -sm) == 'Linux x86_64' ]]; then
-    python3 -m venv .venv || { rm -rf .venv && exit 1; }
+    python=$(python_for_wheels)
+    "$python" -m venv .venv || { rm -rf .venv && exit 1; }
     printf 'export AMENT_PREFIX_PATH=%q CMAKE_PREFIX_PATH=%q\n' "$PWD/.venv" "$PWD/.venv" \
       >.venv/ros-wheels.sh
   else
