@@ -186,7 +186,7 @@ def _covered_share(is_blank: Array, brightness: Array) -> float:
     A cover is one region, or two beside a slit. A plain wall and a plain floor differ, and lane
     lines cut a floor into more.
     """
-    labels = cv2.connectedComponents(is_blank.view(np.uint8), connectivity=4)[1].ravel()
+    labels: Array = cv2.connectedComponents(is_blank.view(np.uint8), connectivity=4)[1].ravel()
     areas = np.bincount(labels, minlength=3)[1:]
     means = np.bincount(labels, brightness.ravel(), minlength=3)[1:] / areas.clip(min=1)
     second, first = areas.argsort()[-2:]

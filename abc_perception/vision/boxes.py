@@ -8,6 +8,8 @@ import numpy as np
 from abc_perception.arrays import Array, Box, Boxes
 
 _SAME_THING_IOU = 0.45
+_LEAST_WIDTH = 0.7
+"""A box's place is as uncertain as if it were this share of its height wide, however narrow."""
 
 
 class _HasBox(Protocol):
@@ -78,6 +80,18 @@ def overlap(box: Box, other: Box) -> float:
 def coincide(box: Box, other: Box) -> bool:
     """Whether two boxes overlap so far that they show one thing."""
     return overlap(box, other) > _SAME_THING_IOU
+
+
+def share_a_centre(box: Box, other: Box) -> bool:
+    """Two signs never stand so close, but one sign's boxes may overlap too little to coincide."""
+    return coincide(box, other) or (
+        has_centre_in(box, _widened(other)) and has_centre_in(other, _widened(box))
+    )
+
+
+def _widened(box: Box) -> Box:
+    spare = max(_LEAST_WIDTH * (box[3] - box[1]) - (box[2] - box[0]), 0) / 2
+    return box[0] - spare, box[1], box[2] + spare, box[3]
 
 
 def distinct(things: Iterable[Boxed]) -> list[Boxed]:

@@ -10,7 +10,7 @@ from abc_perception.arrays import Box, Picture
 from abc_perception.bundle import PROPOSER, QUICK_LOOK, Bundle, Thresholds
 from abc_perception.errors import FrameError
 from abc_perception.options import Options
-from abc_perception.vision.boxes import coincide, distinct, overlap, share_inside
+from abc_perception.vision.boxes import coincide, distinct, overlap, share_a_centre, share_inside
 from abc_perception.vision.crops import cut_crops
 from abc_perception.vision.proposer import Candidate, Pyramid, propose, pyramid
 from abc_perception.vision.runtime import Network
@@ -22,6 +22,8 @@ stop."""
 LEAST_IN_VIEW = 0.7
 """With more of it cut off by the frame's edge, clutter passes for a sign too easily."""
 _SMALLEST_CANDIDATE = 7
+_MOST_GROWTH = 1.7
+"""A candidate whose height differs more from a tracked sign's shows something else."""
 _QUICK_LOOK_SEES = 8
 """It finds signs reliably from this many pixels of its shrunken frame."""
 _LARGE_FRAME = 1_200_000
@@ -152,7 +154,8 @@ class Finder:
 def _steadied(candidate: Candidate, expected: Sequence[Candidate]) -> Candidate:
     """Move a candidate halfway to its tracked sign's box, which stage 1 has corrected before."""
     for box, _ in expected:
-        if coincide(candidate.box, box):
+        growth = (candidate.box[3] - candidate.box[1]) / (box[3] - box[1])
+        if 1 / _MOST_GROWTH < growth < _MOST_GROWTH and share_a_centre(candidate.box, box):
             x1, y1, x2, y2 = ((a + b) / 2 for a, b in zip(candidate.box, box, strict=True))
             return Candidate((x1, y1, x2, y2), candidate.log_odds)
     return candidate

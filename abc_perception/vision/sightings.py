@@ -7,13 +7,11 @@ from typing import NamedTuple
 from abc_perception.arrays import Array, Box
 from abc_perception.bundle import Thresholds
 from abc_perception.hierarchy import Level
-from abc_perception.vision.boxes import coincide, has_centre_in, is_part_of, overlap
+from abc_perception.vision.boxes import is_part_of, overlap, share_a_centre
 from abc_perception.vision.proposer import Candidate, log_odds
 
 _EDGE_ON = 0.22
 """A box narrower than this share of its height shows a sign's edge. Its square crop hides that."""
-_LEAST_WIDTH = 0.7
-"""A box's place is as uncertain as if it were this share of its height wide, however narrow."""
 _TINY = 1e-30
 _FIRST_LOOK = 0.25
 """How far the first crop counts beside the second, which is better cut."""
@@ -107,7 +105,7 @@ def each_sign_once(sightings: Sequence[Sighting], known: Sequence[Sighting] = ()
         return found
     kept = list(known)
     for sighting in sorted(found, key=lambda s: (not s.clear, not s.urgent, -s.evidence)):
-        if not any(_share_a_centre(sighting.box, s.box) for s in _rivals(sighting, kept)):
+        if not any(share_a_centre(sighting.box, s.box) for s in _rivals(sighting, kept)):
             kept.append(sighting)
     return [
         sighting
@@ -118,18 +116,6 @@ def each_sign_once(sightings: Sequence[Sighting], known: Sequence[Sighting] = ()
 
 def _rivals(sighting: Sighting, others: list[Sighting]) -> list[Sighting]:
     return [other for other in others if other.urgent] if sighting.urgent else others
-
-
-def _share_a_centre(box: Box, other: Box) -> bool:
-    """Two signs never stand so close, but one sign's boxes may overlap too little to coincide."""
-    return coincide(box, other) or (
-        has_centre_in(box, _widened(other)) and has_centre_in(other, _widened(box))
-    )
-
-
-def _widened(box: Box) -> Box:
-    spare = max(_LEAST_WIDTH * (box[3] - box[1]) - (box[2] - box[0]), 0) / 2
-    return box[0] - spare, box[1], box[2] + spare, box[3]
 
 
 def _refined(box: Box, offsets: Sequence[float]) -> Box:

@@ -8,7 +8,13 @@ from drawn import stop_frame
 
 
 @pytest.mark.parametrize(
-    ('tracked', 'lefts'), [((440, 120, 496, 176), [434]), ((100, 120, 156, 176), [428, 100])]
+    ('tracked', 'lefts'),
+    [
+        ((440, 120, 496, 176), [434]),
+        ((100, 120, 156, 176), [428, 100]),
+        ((446, 138, 466, 158), [428, 446]),
+    ],
+    ids=['its own', 'elsewhere', 'a part of it'],
 )
 def test_a_candidate_is_cropped_halfway_to_the_box_of_its_own_track_only(
     bundle, monkeypatch, tracked, lefts
