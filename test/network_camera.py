@@ -59,8 +59,8 @@ class NetworkCamera:
     def _film(self, output):
         codec, pixel_format, options = CODECS.get(self._form, H264)
         stream = output.add_stream(codec, rate=RATE_HZ, options=options)
-        stream.height, stream.width = self._picture.shape[:2]
-        stream.pix_fmt, start = pixel_format, time.monotonic()
+        stream.codec_context.height, stream.codec_context.width = self._picture.shape[:2]
+        stream.codec_context.pix_fmt, start = pixel_format, time.monotonic()
         due, picture = start, self._picture.copy()
         for number in range(self._frames):
             due = max(due + 1 / RATE_HZ / self.speed, start + number / RATE_HZ)

@@ -72,7 +72,7 @@ class Facing:
             return np.ones_like(headings)
         if self._fits is None:
             self._fits = self._weigh(traits, focal)
-        return np.interp(headings % math.tau, _HEADINGS, self._fits)
+        return np.asarray(np.interp(headings % math.tau, _HEADINGS, self._fits))
 
     def _weigh(self, traits: Traits, focal: float) -> Array:
         heading, left, shape, error, frames = np.array(self.looks).T[..., None]

@@ -17,8 +17,9 @@ from abc_perception.frames.addresses import is_url
 
 PATIENCE_S = 5.0
 """How long a stream may take to open, and to give each frame."""
-_OPTIONS = {'analyzeduration': '200000', 'fpsprobesize': '0', 'rtsp_flags': 'prefer_tcp'}
+_OPTIONS = {'analyzeduration': '200000', 'fpsprobesize': '0'}
 """Frames grow old while FFmpeg studies the stream, so it gets 0.2 s for that."""
+_RTSP_OPTIONS = {'rtsp_flags': 'prefer_tcp'}
 
 
 def stream_pictures(address: str) -> Generator[tuple[Picture, float | None], None, None]:
@@ -31,7 +32,8 @@ def stream_pictures(address: str) -> Generator[tuple[Picture, float | None], Non
     # FFmpeg's errors quote the whole address, which may hold a password.
     with ExitStack() as stack, suppress(av.FFmpegError, OSError):
         if is_url(address):
-            container = av.open(address, container_options=_OPTIONS, timeout=PATIENCE_S)
+            options = _OPTIONS | (_RTSP_OPTIONS if address.lower().startswith('rtsp') else {})
+            container = av.open(address, container_options=options, timeout=PATIENCE_S)
         else:
             pipe = os.open(address, os.O_RDONLY | os.O_NONBLOCK)
             stack.callback(os.close, pipe)
@@ -51,7 +53,7 @@ def _decode(av: Any, container: Any) -> Generator[tuple[Picture, float | None], 
     has_clock = not (
         form.flags & av.format.Flags.no_timestamps.value or form.name.endswith('_pipe')
     )
-    video.thread_count = 1  # Each further thread would hold one more frame back.
+    video.codec_context.thread_count = 1  # Each further thread would hold one more frame back.
     converter, give_up = av.video.reformatter.VideoReformatter(), time.monotonic() + PATIENCE_S
     for packet in container.demux(video):
         with suppress(av.InvalidDataError):  # A stream that is joined between two key frames.

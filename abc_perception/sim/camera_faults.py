@@ -42,7 +42,8 @@ def static(frame: Picture, rng: Generator) -> Picture:
     height, width = frame.shape[:2]
     grain, channels = int(rng.integers(1, 3)), int(rng.choice([1, 3]))
     noise = rng.standard_normal((height // grain, width // grain, channels), 'f4')
-    pixels = (noise * rng.uniform(15, 90) + rng.uniform(60, 180)).clip(0, 255).astype(np.uint8)
+    levels = noise * rng.uniform(15, 90) + rng.uniform(60, 180)
+    pixels: Picture = levels.clip(0, 255).astype(np.uint8)
     return cv2.resize(np.repeat(pixels, 3 // channels, axis=2), (width, height))
 
 

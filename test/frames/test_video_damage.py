@@ -12,10 +12,13 @@ EVERY_FRAME, WITH_GAPS, TRIMMED = range(60), [n for n in range(90) if n % 3], ra
 
 def write(path, numbers):
     rng = np.random.default_rng(0)
-    with av.open(str(path), 'w', options={'movflags': 'faststart'}) as file:
-        codec = 'mpeg4' if path.suffix == '.avi' else 'libx264'
-        stream = file.add_stream(codec, rate=30, options={'g': '10', 'preset': 'ultrafast'})
-        stream.width = stream.height = 64
+    options = {'movflags': 'faststart'} if path.suffix == '.mp4' else {}
+    with av.open(str(path), 'w', options=options) as file:
+        if path.suffix == '.avi':
+            stream = file.add_stream('mpeg4', rate=30, options={'g': '10'})
+        else:
+            stream = file.add_stream('libx264', rate=30, options={'g': '10', 'preset': 'ultrafast'})
+        stream.codec_context.width = stream.codec_context.height = 64
         for number in numbers:
             picture = av.VideoFrame.from_ndarray(rng.integers(0, 255, (64, 64, 3), np.uint8))
             picture.pts, picture.time_base = number, Fraction(1, 30)

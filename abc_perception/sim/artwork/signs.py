@@ -112,7 +112,7 @@ def _gradient(canvas: Canvas, style: Style, direction: int) -> None:
     number = style.one_of('10', '10', '12', '8')
     write(text, number, width=0.28, height=0.22, stroke=0.04, colour=(0, 0, 0), centre=(-0.1, 0))
     draw_strokes(text, pictograms.PERCENT, (0, 0, 0))
-    turn = cv2.getRotationMatrix2D((size / 2, size / 2), 29 * direction, 1)
+    turn: Array = cv2.getRotationMatrix2D((size / 2, size / 2), 29 * direction, 1)
     turn[:, 2] += np.array([-0.04 * direction, 0.19]) * size / 2
     canvas.stencil(
         cv2.warpAffine(text.pixels, turn, (size, size))[..., 3], (-1, -1, 1, 1), style.black

@@ -103,7 +103,7 @@ def drawn_clutter(rng: np.random.Generator, count: int, side: int = _TILE) -> li
             cv2.resize(rng.normal(0, rng.uniform(0, 0.15), (cells, cells)), (side, side))
             for cells in (3, side // 10, side // 3)
         )
-        pictures.append((picture * np.exp(light)[..., None]).clip(0, 255).astype(np.uint8))
+        pictures.append((picture * np.exp(np.atleast_3d(light))).clip(0, 255).astype(np.uint8))
     return pictures
 
 

@@ -20,7 +20,7 @@ Layer = tuple[Array, Box]
 def mount(sprite: Sprite, rng: np.random.Generator) -> Iterator[Layer]:
     """Yield the layers behind a sprite, the farthest first."""
     if rng.random() < 0.15 and not (behind := distractor(rng)).needs_colour:
-        x, y, half = *rng.normal(0, 0.8, 2), rng.uniform(1.3, 3)
+        x, y, half = *rng.normal(0, 0.8, 2).tolist(), rng.uniform(1.3, 3)
         yield behind.pixels, (x - half, y - half, x + half, y + half)
     paper = rng.uniform(190, 250)
     material: Colour = ((paper, paper, paper), (0.62 * paper, 0.85 * paper, paper), (25, 25, 25))[
