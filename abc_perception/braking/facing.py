@@ -19,6 +19,7 @@ _TOLERANCE = math.radians(20)
 _IS_NEAR = np.exp((np.cos(_HEADINGS[:, None] - _HEADINGS) - 1) / _TOLERANCE**2)
 _ROUND, _SHAPES = (1.0, 0.08), {'sign': (1.0, 0.22), 'light': (0.42, 0.28)}
 """Width over height from the front, and the standard deviation of its logarithm."""
+_OPPOSITE = math.cos(math.radians(120))
 _NEW_VIEWPOINT, _MOST_LOOKS = 0.06, 16
 
 
@@ -47,6 +48,8 @@ class Facing:
         look = Look(
             view.pose.heading, view.centre.real, shape, 0.05 + 1.5 / max(view.sign.width, 1)
         )
+        # No face shows to opposite sides, so boxes from before a U-turn were another thing's.
+        self.looks = [old for old in self.looks if math.cos(old.heading - look.heading) > _OPPOSITE]
         last = self.looks[-1] if self.looks else look
         moved = abs(look.heading - last.heading) + abs(look.left - last.left)
         if last is look or moved > _NEW_VIEWPOINT:

@@ -45,3 +45,11 @@ def test_a_cut_off_box_shows_only_that_a_sign_is_at_least_so_wide(width, looks):
     facing.see(seen((500, 200, 520, 240)))
     facing.see(seen((640 - width, 200, 640, 240)))
     assert len(facing.looks) == looks
+
+
+@pytest.mark.parametrize(('heading', 'looks'), [(1.6, 2), (-3, 1), (6, 2)])
+def test_boxes_from_before_a_u_turn_say_nothing_of_which_way_a_sign_faces(heading, looks):
+    facing, first = Facing(), seen((500, 200, 520, 240))
+    facing.see(first)
+    facing.see(View(first.sign, (640, 480), Pose(heading=heading)))
+    assert len(facing.looks) == looks
