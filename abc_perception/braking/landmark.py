@@ -112,9 +112,9 @@ class Landmark:
         return self.place.is_in_view(pose, whole=self.traits.kind != 'obstacle')
 
     def follow(self, car: Motion, settings: BrakeSettings) -> None:
-        """Ask afresh whose it is. Once the car has passed it as its own, that stands."""
+        """Ask afresh whose it is. What the car has passed as its own stays so, until seen again."""
         travel = car.pose.travel
-        if self.level_with is not None and travel >= self.level_with:
+        if self.level_with is not None and self.place.view.pose.travel <= self.level_with <= travel:
             self.claim = self.claim._replace(ahead=self.level_with - travel)
             return
         before, self.level_with = self.claim, None

@@ -6,6 +6,7 @@ import pytest
 
 from abc_perception.braking.claim import claim_of
 from abc_perception.braking.facing import Facing
+from abc_perception.braking.landmark import Landmark
 from abc_perception.braking.motion import Motion, Pose
 from abc_perception.braking.place import Optics, Place
 from abc_perception.braking.settings import BrakeSettings
@@ -49,6 +50,21 @@ def test_a_box_that_the_edge_cuts_says_nothing_of_the_lens():
     place.see(seen((590, 200, 640, 270), 0.45, travel=0.43))  # Whole, it would be 89 pixels wide.
     assert place.view.is_cut_off
     assert place.estimate.focal == pytest.approx(focal, rel=0.03)
+
+
+def test_a_thing_that_seemed_passed_is_ahead_again_once_it_is_seen_there():
+    box = 380, 220, 420, 260
+    landmark = Landmark(seen(box, 1.0), Optics(0.1))
+
+    def ahead_at(travel):
+        landmark.follow(Motion(Pose(complex(travel), travel=travel)), BrakeSettings())
+        return landmark.claim.ahead
+
+    assert ahead_at(0.9) > 0 > ahead_at(1.1) > ahead_at(1.5)
+    assert landmark.is_passed
+    landmark.place.start_over(seen(box, 1.0, travel=1.5))
+    assert ahead_at(1.5) == pytest.approx(1, abs=0.1)
+    assert not landmark.is_passed
 
 
 def after_a_bend(size, **how):
