@@ -40,9 +40,11 @@ class FinetuneRecipe(Section):
     hall_share: float = Field(0.4, gt=0, le=1)
 
     def for_hall_only(self) -> 'FinetuneRecipe':
-        """Return the shorter recipe for material with no sign in it. It leaves the proposer be."""
+        """Return the gentler recipe for material with no sign in it. It leaves the proposer be."""
         scenes = math.ceil(self.hall_share * self.mining.scenes)
+        rate = self.hall_share * self.classifier.learning_rate
         changes = {
+            'classifier': self.classifier.model_copy(update={'learning_rate': rate}),
             'proposer': self.proposer.model_copy(update={'epochs': 0}),
             'mining': self.mining.model_copy(update={'scenes': scenes, 'road_passes': 2}),
             'steps_per_epoch': math.ceil(self.hall_share * self.steps_per_epoch),
