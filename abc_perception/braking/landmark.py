@@ -5,7 +5,7 @@ import math
 from abc_perception.braking.belief import SOLID, Belief
 from abc_perception.braking.claim import Claim, claim_of
 from abc_perception.braking.facing import Facing
-from abc_perception.braking.meanings import Meanings
+from abc_perception.braking.meanings import Meaning, Meanings
 from abc_perception.braking.motion import Motion, Pose
 from abc_perception.braking.place import Optics, Place
 from abc_perception.braking.settings import BrakeSettings
@@ -45,6 +45,16 @@ class Landmark:
     def has_neared(self) -> bool:
         """Whether it is plainly larger than it first was."""
         return self.last_view.pixels > 1.2 * self._first_pixels + 2
+
+    @property
+    def is_lost(self) -> bool:
+        return self.belief.missed_s > _IDLE_S
+
+    def may_be(self, meaning: Meaning) -> bool:
+        """Whether it is that kind of thing. Only a light changes between urgent and routine."""
+        if meaning.label and meaning.traits.kind != self.traits.kind:
+            return False
+        return self.traits.kind == 'light' or meaning.is_urgent == self.belief.voted.is_urgent
 
     def misfit(self, view: View) -> tuple[float, float]:
         """Return how far a box is off in place and in size. Up to 1 is usual."""
@@ -129,7 +139,7 @@ class Landmark:
     def is_history(self, pose: Pose, settings: BrakeSettings) -> bool:
         """Whether it is out of sight, and either of no concern or left behind."""
         belief = self.belief
-        if belief.missed_s <= _IDLE_S:
+        if not self.is_lost:
             return False
         if not (belief.matters and belief.is_confirmed(settings)):
             return True

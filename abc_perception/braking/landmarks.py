@@ -51,7 +51,7 @@ class Landmarks:
             self._frame, self._boxes, self._present = frame, {}, set()
         if frame == self._frame:
             fresh = [view for view in views if view.sign.track_id not in self._boxes]
-            self._match(fresh, seconds, settings)
+            self._match(fresh, result, seconds, settings)
         if result.level == 1:
             for landmark in self.all:
                 if landmark not in self._present:
@@ -61,12 +61,15 @@ class Landmarks:
             if owner := owners.get(view.sign.track_id):
                 owner.read(view, result, self.meanings, settings, seconds)
 
-    def _match(self, views: list[View], seconds: float, settings: BrakeSettings) -> None:
+    def _match(
+        self, views: list[View], result: LevelResult, seconds: float, settings: BrakeSettings
+    ) -> None:
         """Give each box to the landmark that it fits best, or to a new one.
 
-        A mere glimpse can't take a box that perception tracks as another landmark.
+        A mere glimpse can't take a box that perception tracks as another landmark. The place of a
+        lost one is vague, so a box there waits until level 2 says what kind of thing it shows.
         """
-        pairs = []
+        pairs, waiting, level = [], set(), result.level
         for index, view in enumerate(views):
             tracked = self._by_track.get(view.sign.track_id)
             for landmark in self.all:
@@ -75,6 +78,14 @@ class Landmarks:
                     place /= _SAME_TRACK
                 elif tracked and not landmark.belief.is_confirmed(settings):
                     continue
+                if place <= 1 and landmark.is_lost:
+                    if level == 1 < result.level_count:
+                        waiting.add(index)
+                        continue
+                    if not landmark.may_be(
+                        self.meanings.of({level: view.sign}, level, settings.actions)
+                    ):
+                        continue
                 if place <= 1:
                     pairs.append((size > 1, place + size / 2, index, landmark))
         left = dict(enumerate(views))
@@ -90,7 +101,7 @@ class Landmarks:
             owner = self._boxes.get(views[index].sign.track_id)
             if owner and landmark.is_double_of(owner, is_odd=is_odd):
                 self.forget(landmark)
-        for view in left.values():
+        for view in (view for index, view in left.items() if index not in waiting):
             self.all.append(Landmark(view, self.optics))
             self._give(view, self.all[-1], seconds)
 

@@ -45,6 +45,22 @@ def test_a_box_that_jumps_is_the_same_thing_only_by_its_track_id(track, count):
     assert len(scene.see(('stop', 520, 40, track))) == count
 
 
+@pytest.mark.parametrize(
+    ('first', 'later', 'count'),
+    [
+        ('stop', 'stop', 1),
+        ('red_light', 'green_light', 1),
+        ('stop', 'red_light', 2),
+        ('stop', 'parking', 2),
+    ],
+)
+def test_a_lost_thing_is_not_taken_over_by_another_kind_in_its_direction(first, later, count):
+    scene = Map()
+    scene.see((first, 400, 40, 1), frames=30)
+    scene.see(frames=60)
+    assert len(scene.see((later, 400, 40, 2))) == count
+
+
 def test_two_boxes_side_by_side_are_two_things_but_a_part_within_a_box_is_none():
     scene = Map()
     scene.see(('stop', 400, 40, 1))
