@@ -12,7 +12,7 @@ from abc_perception.errors import FrameError
 from abc_perception.options import Options
 from abc_perception.vision.boxes import coincide, distinct, overlap, share_a_centre, share_inside
 from abc_perception.vision.crops import cut_crops
-from abc_perception.vision.proposer import Candidate, Pyramid, propose, pyramid
+from abc_perception.vision.proposer import Candidate, Pyramid, log_odds, propose, pyramid
 from abc_perception.vision.runtime import Network
 from abc_perception.vision.sightings import Sighting, each_sign_once, sightings_of
 
@@ -38,6 +38,8 @@ class Search(NamedTuple):
     """The shrunken frames of the first look."""
     options: Options
     thresholds: Thresholds
+    suspects: list[Sighting]
+    """What the first look found urgent, however faintly."""
 
     @property
     def size(self) -> tuple[int, int]:
@@ -58,6 +60,16 @@ class Search(NamedTuple):
             and self.options.covers(box, size)
         )
 
+    def quick_verdict(self, box: Box) -> float:
+        """Return the most that a late urgent candidate counts, in log odds.
+
+        The quick look's silence speaks against it, unless level 1 suspected it too.
+        """
+        if max(box[2] - box[0], box[3] - box[1]) < _QUICK_LOOK_SEES * self.scales[0][0]:
+            return math.inf
+        own = (suspect.log_odds for suspect in self.suspects if coincide(box, suspect.box))
+        return max(own, default=log_odds(self.thresholds.quick))
+
 
 class Finder:
     """A bundle's looks at a frame: a quick one for urgent signs, and a thorough one for all."""
@@ -76,7 +88,7 @@ class Finder:
     def begin(self, frame: Picture, options: Options, thresholds: Thresholds) -> Search:
         """Shrink a frame for the first look."""
         scale = 4 if self._quick and frame.size > 3 * _LARGE_FRAME else self._first_scale(frame)
-        return Search(frame, pyramid(frame, scale), options, thresholds)
+        return Search(frame, pyramid(frame, scale), options, thresholds, [])
 
     def first_look(self, search: Search, expected: Sequence[Candidate] = ()) -> list[Sighting]:
         """Return level 1's signs: the quick look's if there is one, and those that are tracked."""
@@ -100,6 +112,7 @@ class Finder:
                 for sighting in sightings
                 if sighting.urgent or any(overlap(sighting.box, box) for box, _ in expected)
             ]
+        search.suspects.extend(s for s in sightings if s.urgent and (s.clear or s.faint))
         return each_sign_once(sightings)
 
     def thorough_look(
@@ -112,8 +125,7 @@ class Finder:
             if search.covers(candidate.box)
             and not any(coincide(candidate.box, sighting.box) for sighting in known)
         ]
-        late_from = _QUICK_LOOK_SEES * search.scales[0][0]
-        return each_sign_once(self._examine(search, found, late_from), known)
+        return each_sign_once(self._examine(search, found, search.quick_verdict), known)
 
     def _first_scale(self, frame: Picture) -> int:
         return 1 if frame.size <= 3 * self._cut.full_size_up_to else 2
@@ -124,7 +136,10 @@ class Finder:
         return propose(self._proposer, scales, search.thresholds.proposal)
 
     def _examine(
-        self, search: Search, candidates: Sequence[Candidate], late_from: float = math.inf
+        self,
+        search: Search,
+        candidates: Sequence[Candidate],
+        urgent_limit: Callable[[Box], float] | None = None,
     ) -> list[Sighting]:
         """Judge each crop, and a doubtful one again in the box that stage 1 has corrected."""
 
@@ -140,7 +155,7 @@ class Finder:
                 self._level,
                 search.thresholds,
                 earlier=earlier,
-                late_from=late_from,
+                urgent_limit=urgent_limit,
             )
 
         settled: list[Sighting] = []

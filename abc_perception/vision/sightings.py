@@ -1,7 +1,7 @@
 """Decide which candidates are signs, from stage 1's answer and the proposer's together."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from abc_perception.arrays import Array, Box
@@ -49,12 +49,12 @@ def sightings_of(
     thresholds: Thresholds,
     *,
     earlier: Sequence[Sighting] = (),
-    late_from: float = math.inf,
+    urgent_limit: Callable[[Box], float] | None = None,
 ) -> list[Sighting]:
     """Read stage 1's outputs for the candidates' crops, and leave out what is plainly no sign.
 
-    For a second look, the `earlier` sightings of the same things count too. The quick look has
-    passed over the candidates of `late_from` pixels or more, which speaks against their urgency.
+    For a second look, the `earlier` sightings of the same things count too. The `urgent_limit`
+    gives the most that a candidate's log odds count if its crop looks urgent.
     """
     rows = outputs['probabilities'].tolist()
     features = outputs.get('features', outputs['probabilities'])  # A last stage hands none on.
@@ -65,8 +65,8 @@ def sightings_of(
         zip(candidates, rows, offsets, strict=True)
     ):
         urgent = level.urgent[labels.index(max(labels))]
-        if urgent and max(cropped[2] - cropped[0], cropped[3] - cropped[1]) >= late_from:
-            proposed = min(proposed, log_odds(thresholds.quick))
+        if urgent and urgent_limit:
+            proposed = min(proposed, urgent_limit(cropped))
         # A sure classifier rescues a faint proposal, and a sure proposer a doubtful crop.
         total = sum(labels) + _TINY
         evidence = thresholds.crop_weight * math.log(total / (background + _TINY))

@@ -1,9 +1,11 @@
+import math
+
 import pytest
 
 from abc_perception.options import Options
 from abc_perception.pipeline import Pipeline
 from abc_perception.vision import finder
-from abc_perception.vision.proposer import Candidate
+from abc_perception.vision.proposer import Candidate, log_odds
 from drawn import stop_frame
 
 
@@ -31,3 +33,13 @@ def test_a_candidate_is_cropped_halfway_to_the_box_of_its_own_track_only(
     search = looks.begin(stop_frame(), Options(), bundle.thresholds)
     looks.first_look(search, [Candidate(tracked, 0)])
     assert cropped[0] == lefts
+
+
+def test_the_quick_looks_silence_counts_only_against_what_it_can_see_and_did_not_suspect(bundle):
+    looks = Pipeline(bundle)._finder
+    search = looks.begin(stop_frame(), Options(), bundle.thresholds)
+    looks.first_look(search)
+    elsewhere, suspected, small = map(
+        search.quick_verdict, [(40, 20, 96, 76), (440, 120, 496, 176), (40, 20, 55, 35)]
+    )
+    assert elsewhere == log_odds(bundle.thresholds.quick) < suspected < small == math.inf

@@ -28,11 +28,14 @@ def test_either_network_can_make_up_for_the_others_doubt(odds, urgent, clear):
     assert [sighting.clear for sighting in read((BOX, odds, urgent))] == clear
 
 
-@pytest.mark.parametrize(('late_from', 'clear'), [(40, False), (41, True)])
-def test_the_quick_looks_silence_counts_only_against_signs_that_it_can_see(late_from, clear):
-    outputs = {'probabilities': np.array([[0.8, 0, 0.2]])}
+@pytest.mark.parametrize(
+    ('probabilities', 'limit', 'clear'),
+    [([0.8, 0, 0.2], -0.8, False), ([0.8, 0, 0.2], 3, True), ([0, 0.8, 0.2], -0.8, True)],
+)
+def test_the_limit_on_a_candidates_odds_holds_only_if_it_looks_urgent(probabilities, limit, clear):
+    outputs, level = {'probabilities': np.array([probabilities])}, HIERARCHY.levels[0]
     (sighting,) = sightings_of(
-        [Candidate(BOX, 3)], outputs, HIERARCHY.levels[0], THRESHOLDS, late_from=late_from
+        [Candidate(BOX, 3)], outputs, level, THRESHOLDS, urgent_limit=lambda _: limit
     )
     assert sighting.clear == clear
 
