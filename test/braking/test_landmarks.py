@@ -7,6 +7,7 @@ import pytest
 
 from abc_perception.benchmarks.approaches.detector import levels_of
 from abc_perception.braking.landmarks import Landmarks
+from abc_perception.braking.meanings import Meaning
 from abc_perception.braking.motion import Pose
 from abc_perception.braking.place import Place
 from abc_perception.braking.settings import BrakeSettings
@@ -59,6 +60,11 @@ def test_a_lost_thing_is_not_taken_over_by_another_kind_in_its_direction(first, 
     scene.see((first, 400, 40, 1), frames=30)
     scene.see(frames=60)
     assert len(scene.see((later, 400, 40, 2))) == count
+
+
+def test_a_box_that_no_level_could_name_may_be_a_lost_light():
+    (light,) = Map().see(('red_light', 400, 40, 1), frames=30)
+    assert light.may_be(Meaning(entry='stop', is_urgent=True))
 
 
 def test_two_boxes_side_by_side_are_two_things_but_a_part_within_a_box_is_none():
