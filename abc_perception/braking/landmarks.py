@@ -78,15 +78,13 @@ class Landmarks:
                     place /= _SAME_TRACK
                 elif tracked and not landmark.belief.is_confirmed(settings):
                     continue
-                if place <= 1 and landmark.is_lost:
-                    if level == 1 < result.level_count:
-                        waiting.add(index)
-                        continue
-                    if not landmark.may_be(
-                        self.meanings.of({level: view.sign}, level, settings.actions)
-                    ):
-                        continue
-                if place <= 1:
+                if place > 1:
+                    continue
+                if landmark.is_lost and level == 1 < result.level_count:
+                    waiting.add(index)
+                elif not landmark.is_lost or landmark.may_be(
+                    self.meanings.of({level: view.sign}, level, settings.actions)
+                ):
                     pairs.append((size > 1, place + size / 2, index, landmark))
         left = dict(enumerate(views))
         for is_odd, _, index, landmark in sorted(pairs, key=lambda pair: pair[:2]):

@@ -15,6 +15,7 @@ from abc_perception.vision.crops import cut_crops
 from abc_perception.vision.proposer import Candidate, Pyramid, log_odds, propose, pyramid
 from abc_perception.vision.runtime import Network
 from abc_perception.vision.sightings import Sighting, each_sign_once, sightings_of
+from abc_perception.vision.tracking import MAX_GROWTH
 
 MAX_CROPS = 128
 """It bounds the time of a look. Level 1 refuses a frame with more likely signs: any might be a
@@ -22,8 +23,6 @@ stop."""
 LEAST_IN_VIEW = 0.7
 """With more of it cut off by the frame's edge, clutter passes for a sign too easily."""
 _SMALLEST_CANDIDATE = 7
-_MOST_GROWTH = 1.7
-"""A candidate whose height differs more from a tracked sign's shows something else."""
 _QUICK_LOOK_SEES = 8
 """It finds signs reliably from this many pixels of its shrunken frame."""
 _LARGE_FRAME = 1_200_000
@@ -170,7 +169,7 @@ def _steadied(candidate: Candidate, expected: Sequence[Candidate]) -> Candidate:
     """Move a candidate halfway to its tracked sign's box, which stage 1 has corrected before."""
     for box, _ in expected:
         growth = (candidate.box[3] - candidate.box[1]) / (box[3] - box[1])
-        if 1 / _MOST_GROWTH < growth < _MOST_GROWTH and share_a_centre(candidate.box, box):
+        if 1 / MAX_GROWTH < growth < MAX_GROWTH and share_a_centre(candidate.box, box):
             x1, y1, x2, y2 = ((a + b) / 2 for a, b in zip(candidate.box, box, strict=True))
             return Candidate((x1, y1, x2, y2), candidate.log_odds)
     return candidate

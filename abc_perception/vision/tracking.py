@@ -12,6 +12,9 @@ from abc_perception.vision.sightings import Sighting
 FORGET_AFTER = 1.0
 """Seconds that a track outlives its last clear sighting."""
 
+MAX_GROWTH = 1.7
+"""A box whose size differs by more than this factor from a tracked sign's shows something else."""
+
 _ESTABLISHED = 2
 """After this many clear sightings, a sign is looked for and a faint sighting of it counts."""
 _MAX_SHIFT, _MAX_SHIFT_AFTER_SWING = 1.5, 4.0
@@ -19,7 +22,6 @@ _MAX_SHIFT, _MAX_SHIFT_AFTER_SWING = 1.5, 4.0
 _SWING_SPEED = 20
 """In sign sizes a second. A fast turn blurs a sign away, and it comes back somewhere else."""
 _MAX_FAINT_SHIFT = 0.5
-_MAX_GROWTH = math.log(1.7)
 _OTHER_KIND_COST = 0.7
 
 
@@ -68,7 +70,7 @@ class Track:
             )
         return (
             shift + growth + _OTHER_KIND_COST * other_kind
-            if fits and growth <= _MAX_GROWTH
+            if fits and growth <= math.log(MAX_GROWTH)
             else math.inf
         )
 
@@ -163,7 +165,7 @@ def _pairs(
     centres = [_centre(sighting.box) for sighting in sightings]
     for track in tracks if sightings else ():
         # Nothing farther off can match, so a crowded frame need not price every pair.
-        reach = track.max_shift(now) * math.exp(_MAX_GROWTH) * _size(track.box)
+        reach = track.max_shift(now) * MAX_GROWTH * _size(track.box)
         reach, own = reach + abs(track.velocity) * (now - track.seen), _centre(track.box)
         for place, centre in enumerate(centres):
             if (

@@ -43,3 +43,4 @@ def test_the_quick_looks_silence_counts_only_against_what_it_can_see_and_did_not
         search.quick_verdict, [(40, 20, 96, 76), (440, 120, 496, 176), (40, 20, 55, 35)]
     )
     assert elsewhere == log_odds(bundle.thresholds.quick) < suspected < small == math.inf
+    assert search.quick_verdict((40, 20, 56, 36)) == elsewhere  # The least that it can see.
